@@ -1,0 +1,61 @@
+"""Numbers as people read them."""
+
+import math
+from collections.abc import Iterable
+
+MINUS = "−"
+
+
+def number(value: float, digits: int = 4) -> str:
+    """`digits` significant digits without trailing zeros; whole parts below a billion stay whole."""
+    if math.isnan(value):
+        return "–"
+    if math.isinf(value):
+        return "∞" if value > 0 else f"{MINUS}∞"
+    text = f"{value:.0f}" if 10 ** (digits - 1) <= abs(value) < 1e9 else f"{value + 0.0:.{digits}g}"
+    mantissa, _, exponent = text.partition("e")
+    return mantissa.replace("-", MINUS) + (f"e{int(exponent)}" if exponent else "")
+
+
+def estimate(value: float, uncertainty: float) -> str:
+    """Enough digits of `value` to show changes of a hundredth of its `uncertainty`, and at least four."""
+    if not (0 < uncertainty < abs(value) < math.inf):
+        return number(value)
+    return number(value, min(16, max(4, 3 + math.ceil(math.log10(abs(value) / uncertainty)))))
+
+
+def fixed(value: float, decimals: int = 3) -> str:
+    """A fixed count of decimals, for log-likelihoods, whose differences matter more than their size."""
+    if not abs(value) < 1e12:
+        return number(value)
+    return f"{value:z.{decimals}f}".replace("-", MINUS)
+
+
+def from_log(log_value: float, digits: int = 3) -> str:
+    """exp(`log_value`), also far beyond the range of a float: 2.15e-157, 4.07e-1560."""
+    if not math.isfinite(log_value) or abs(log_value) < 700:
+        return number(math.exp(log_value), digits)
+    exponent, fraction = divmod(log_value / math.log(10), 1)
+    mantissa, _, carry = f"{10**fraction:.{digits - 1}e}".partition("e")
+    return f"{float(mantissa):g}e{int(exponent) + int(carry)}"
+
+
+def p_value(p: float) -> str:
+    return "< 1e-300" if p < 1e-300 else number(p, 3)
+
+
+def latex(text: str) -> str:
+    """A number formatted above, for use inside a typeset formula."""
+    mantissa, _, exponent = text.replace(MINUS, "-").replace("∞", r"\infty").partition("e")
+    return rf"{mantissa} \times 10^{{{exponent}}}" if exponent else mantissa
+
+
+def listed(items: Iterable[str], last: str = "and") -> str:
+    """'a', 'a and b', 'a, b and c'."""
+    *head, tail = items
+    return f"{', '.join(head)} {last} {tail}" if head else tail
+
+
+def counted(count: int, noun: str) -> str:
+    """'1 row', '1,200 rows'."""
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
