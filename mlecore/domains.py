@@ -1,0 +1,85 @@
+"""The range that a parameter or an observation may take, and the unconstrained scale that goes with it."""
+
+import math
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from scipy.special import expit
+
+from mlecore.formatting import number
+
+
+@dataclass(frozen=True)
+class Domain:
+    """An interval. A closed end belongs to it and may be a maximum, even at infinity (a t with df = ∞ is normal)."""
+
+    lower: float = -math.inf
+    upper: float = math.inf
+    lower_closed: bool = False
+    upper_closed: bool = False
+    whole: bool = False
+
+    def contains(self, x: Any) -> Any:
+        x = np.asarray(x, dtype=float)
+        above = x >= self.lower if self.lower_closed else x > self.lower
+        below = x <= self.upper if self.upper_closed else x < self.upper
+        return above & below & (x == np.floor(x)) if self.whole else above & below
+
+    def to_free(self, x: Any) -> Any:
+        """`x` on a scale without ends: itself, a log or a logit. An end of the domain goes to ±inf."""
+        if self.lower == -math.inf and self.upper == math.inf:
+            return x
+        with np.errstate(divide="ignore", invalid="ignore"):
+            from_lower = np.log(x - self.lower) if self.lower > -math.inf else 0.0
+            from_upper = np.log(self.upper - x) if self.upper < math.inf else 0.0
+            return from_lower - from_upper
+
+    def from_free(self, z: Any) -> Any:
+        if self.lower == -math.inf and self.upper == math.inf:
+            return z
+        with np.errstate(over="ignore"):
+            if self.upper == math.inf:
+                return self.lower + np.exp(z)
+            if self.lower == -math.inf:
+                return self.upper - np.exp(-z)
+        return self.lower + (self.upper - self.lower) * expit(z)
+
+    def slopes(self, x: Any) -> tuple[Any, Any]:
+        """The first and second derivatives of `from_free`, at the point that it maps to `x`."""
+        if self.upper == math.inf:
+            return (1.0, 0.0) if self.lower == -math.inf else (x - self.lower, x - self.lower)
+        if self.lower == -math.inf:
+            return self.upper - x, x - self.upper
+        width = self.upper - self.lower
+        first = (x - self.lower) * (self.upper - x) / width
+        return first, first * (self.upper + self.lower - 2 * x) / width
+
+    def shift(self, x: Any, step: Any) -> Any:
+        """`x` moved by `step` on the free scale. A round trip through a log would lose the last digits of `x`."""
+        if self.upper < math.inf:
+            return self.from_free(self.to_free(x) + step)
+        return x + step if self.lower == -math.inf else self.lower + (x - self.lower) * np.exp(step)
+
+    @property
+    def description(self) -> str:
+        """Words that complete 'must be ...'."""
+        lower, upper = number(self.lower), number(self.upper)
+        if self.whole and (self.lower, self.upper) == (0, 1):
+            return "0 or 1"
+        if self.whole:
+            return f"a whole number, {lower} or more"
+        if self.upper == math.inf:
+            if self.lower == -math.inf:
+                return "a finite number"
+            return f"{lower} or more" if self.lower_closed else f"above {lower}"
+        if self.lower == -math.inf:
+            return f"{upper} or less" if self.upper_closed else f"below {upper}"
+        return f"{'' if self.lower_closed or self.upper_closed else 'strictly '}between {lower} and {upper}"
+
+
+REAL = Domain()
+POSITIVE = Domain(0)
+NON_NEGATIVE = Domain(0, lower_closed=True)
+PROBABILITY = Domain(0, 1, lower_closed=True, upper_closed=True)
+COUNT = Domain(0, lower_closed=True, whole=True)
