@@ -1,5 +1,7 @@
 """Dates as people write them."""
 
+from contextlib import suppress
+
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -32,6 +34,9 @@ def look_like_dates(cells: pa.Array) -> pa.Array:
 
 def readings(cells: pa.Array) -> dict[str, pd.Series]:
     """The ways to read every cell as a date, by order of day and month. Two ways mean that nothing settles it."""
+    with suppress(pa.ArrowInvalid):
+        pc.cast(cells[:20], pa.timestamp("us"))  # A cast that fails on every cell of a long column is slow.
+        return {"": pc.cast(cells, pa.timestamp("us")).to_pandas().copy()}
     encoded = pc.dictionary_encode(cells)
     distinct, codes = encoded.dictionary.to_pandas(), encoded.indices.fill_null(-1).to_numpy()
     found: dict[str, pd.Series] = {}

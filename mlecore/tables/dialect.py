@@ -9,18 +9,19 @@ from mlecore.tables import numbers
 from mlecore.tables.doubts import quoted
 from mlecore.tables.options import SEPARATORS
 
-_SAMPLE_LINES, _SAMPLE_CHARACTERS = 100, 8_000
+_SAMPLE_LINES, _SAMPLE_CHARACTERS = 100, 3_000
+_LONGEST_LINE = 600
 
 
 def find_dialect(head: str) -> tuple[str, str]:
     """The separator ("" for a lone column) and the quote mark, from the start of a file."""
     import clevercsv
 
-    lines = [re.sub(" +", " ", line).strip(" ") for line in head.split("\n")]
+    lines = [re.sub("  +", " ", line)[:_LONGEST_LINE].strip(" ") for line in head.split("\n", 2_000)[:2_000]]
     lines = [line for line in lines if line.strip() and not line.startswith("#")] or lines
     sample = "\n".join(lines[: max(3, min(_SAMPLE_LINES, _SAMPLE_CHARACTERS // (len(lines[-1]) + 1)))])
     delimiters = [mark for mark in SEPARATORS if mark]
-    dialect = clevercsv.Detector().detect(sample[: 8 * _SAMPLE_CHARACTERS], delimiters=delimiters)
+    dialect = clevercsv.Detector().detect(sample, delimiters=delimiters)
     if dialect is None:
         raise DataError("It is not clear what separates the columns. Say which separator the file uses.")
     # A lone column has no separator, so a mark inside its values or its name is taken for one.

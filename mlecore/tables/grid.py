@@ -8,6 +8,7 @@ import pyarrow.compute as pc
 
 from mlecore.formatting import counted, listed
 from mlecore.tables.doubts import quoted
+from mlecore.tables.raw import may_hold_spaces
 
 Row = list[str | None]
 
@@ -57,8 +58,12 @@ def flags(mask: pa.Array) -> np.ndarray:
 
 
 def trimmed(cells: pa.ChunkedArray) -> pa.Array:
-    cells = pc.utf8_trim_whitespace(cells).combine_chunks()
-    return blanked(cells, pc.equal(cells, ""))
+    """Without the spaces around each cell, and null where that leaves nothing. Empty cells must be null already."""
+    joined = cells.chunk(0) if cells.num_chunks == 1 else cells.combine_chunks()
+    if not may_hold_spaces(joined):
+        return joined
+    joined = pc.utf8_trim_whitespace(joined)
+    return blanked(joined, pc.equal(joined, ""))
 
 
 def blanked(cells: pa.Array, mask: pa.Array) -> pa.Array:

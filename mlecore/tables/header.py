@@ -46,7 +46,7 @@ class _Head:
 
     @classmethod
     def of(cls, grid: Grid) -> "_Head":
-        head = grid.part(0, _HEAD_ROWS)
+        head = grid.part(0, max(30, min(_HEAD_ROWS, 10_000 // len(grid.columns))))
         rows, classes = head.rows(0, _HEAD_ROWS), classify(head)
         comments = np.array([bool(_COMMENT.match(row[0] or "")) for row in rows])
         plain = classes if comments.all() else classes[~comments]

@@ -1,9 +1,12 @@
 """Numbers as people write them: 1234.5, 1,234.5, 1.234,5, 1 234,5, −3, $12, 40%."""
 
 import re
+from contextlib import suppress
 
 import pyarrow as pa
 import pyarrow.compute as pc
+
+from mlecore.tables.raw import holds, may_hold_letters
 
 POINT, COMMA = ".", ","
 MARKS = (POINT, COMMA)
@@ -70,13 +73,10 @@ def convert(cells: pa.Array, mark: str) -> pa.Array:
 
 def cast(cells: pa.Array) -> pa.Array:
     """Plain numbers, as integers if they are written so. Raises ArrowInvalid for anything else."""
-    values = pc.cast(cells, pa.float64())
-    if every(pc.equal(values[:50], pc.floor(values[:50]))) and not values.null_count:
-        try:
+    if not (cells.null_count or holds(cells, POINT) or may_hold_letters(cells)):
+        with suppress(pa.ArrowInvalid):
             return pc.cast(cells, pa.int64())
-        except pa.ArrowInvalid:
-            pass
-    return values
+    return pc.cast(cells, pa.float64())
 
 
 def two_readings(cell: str) -> str:

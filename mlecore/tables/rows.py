@@ -12,6 +12,7 @@ from mlecore.tables import numbers
 from mlecore.tables.cells import EMPTY, MISSING, VALUE, WORD, classify, valued_columns
 from mlecore.tables.grid import Grid, Row, blanked, flags, named_lines
 from mlecore.tables.options import Options
+from mlecore.tables.raw import holds, may_hold_letters
 
 _END_ROWS = 12
 _FOOTNOTE = re.compile(
@@ -31,7 +32,7 @@ def observations(grid: Grid, names: Row | None, options: Options, notes: list[st
     grid = _without_remarks(grid, notes)
     if options.doubtful_rows == "keep" or len(grid) < 2:
         return grid
-    valued = valued_columns(classify(grid.part(0, 60)))
+    valued = valued_columns(classify(grid.part(0, 30)))
     keep = np.ones(len(grid), dtype=bool)
     for at, kind in (*_units(grid, valued), *_repeated_headers(grid, names), *_totals(grid, valued)):
         if options.doubtful_rows is None:
@@ -46,8 +47,8 @@ def observations(grid: Grid, names: Row | None, options: Options, notes: list[st
 
 def _without_remarks(grid: Grid, notes: list[str]) -> Grid:
     first = grid.columns[0]
-    remarks = flags(pc.starts_with(first, "#"))
-    if remarks.any():
+    remarks = np.zeros(len(grid), dtype=bool)
+    if holds(first, "#"):
         # Labels such as #12 or #N/A are data.
         remarks = flags(pc.match_substring_regex(first, r"^#+(?:$| +\D)"))
     remarks = remarks | (np.arange(len(grid)) >= _footnotes_start(grid))
@@ -103,7 +104,7 @@ def _labelled_totals(grid: Grid, valued: np.ndarray) -> Iterator[int]:
     values = None
     for at in {*filled[:1], *[at for at in filled[:3] if not valued[at]]}:
         column = grid.columns[at]
-        labelled = np.flatnonzero(flags(pc.match_substring_regex(column, _SUMMARY)))
+        labelled = _summary_labels(column)
         if not len(labelled):
             continue
         if valued[at]:
@@ -119,6 +120,12 @@ def _labelled_totals(grid: Grid, valued: np.ndarray) -> Iterator[int]:
             yield from map(int, labelled)
         elif list(labelled) == [0] and is_total and _summarises(values[:, ::-1], 0, len(grid) - 1):
             yield 0
+
+
+def _summary_labels(cells: pa.Array) -> np.ndarray:
+    distinct = pc.unique(cells) if may_hold_letters(cells) else cells[:0]
+    labels = distinct.filter(pc.match_substring_regex(distinct, _SUMMARY))
+    return np.flatnonzero(flags(pc.is_in(cells, labels)) if len(labels) else [])
 
 
 def _summarises(values: np.ndarray, start: int, row: int) -> bool:

@@ -128,10 +128,12 @@ def _texts(cells: tuple[Any, ...]) -> pa.Array:
     """Cells as a CSV file would hold them, so that one set of rules reads both."""
     if set(map(type, cells)) <= {float, type(None)}:
         return pa.array(cells, pa.float64()).cast(pa.string())
-    return pa.array([cell if cell is None or isinstance(cell, str) else _text(cell) for cell in cells], pa.string())
+    return pa.array([None if cell is None else _text(cell) or None for cell in cells], pa.string())
 
 
 def _text(cell: Any) -> str:
+    if isinstance(cell, str):
+        return cell
     if isinstance(cell, float):
         return repr(cell).removesuffix(".0")
     if isinstance(cell, bool):
