@@ -40,8 +40,9 @@ def from_log(log_value: float, digits: int = 3) -> str:
     return f"{float(mantissa):g}e{int(exponent) + int(carry)}"
 
 
-def p_value(p: float) -> str:
-    return "< 1e-300" if p < 1e-300 else number(p, 3)
+def p_value(p: float, sign: bool = False) -> str:
+    """With `sign`, the text can follow a "p": '= 0.03' or '< 1e-300'."""
+    return "< 1e-300" if p < 1e-300 else "= " * sign + number(p, 3)
 
 
 def latex(text: str) -> str:

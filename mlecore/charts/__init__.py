@@ -1,0 +1,1 @@
+"""Charts whose arithmetic runs in the browser. Nothing here imports Streamlit."""

@@ -1,0 +1,177 @@
+"""How a value follows the hand, the keyboard and Python.
+
+All of this is Vega that Vega-Lite passes through but that its schema does not allow, so it is kept in this one
+module. The browser tests guard it.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from mlecore.charts.expression import Expr, Source, as_expr, choose, vega
+from mlecore.domains import Domain
+
+Spec = dict[str, Any]
+
+SLIDER_STEPS = 200
+REPORT = "state"
+"""The selection through which Python reads the controls."""
+
+# An expression that reads the current event cannot become a signal, which is also true of one that reads a row.
+_EVENT = Source({})
+POINTER_X = Expr("x()", _EVENT)
+POINTER_Y = Expr("y()", _EVENT)
+
+
+@dataclass(frozen=True)
+class Track:
+    """Maps values between two ends to positions between 0 and 1, and back."""
+
+    low: Expr
+    high: Expr
+    log: bool = False
+
+    def position(self, value: Any) -> Expr:
+        if self.log:
+            return np.log(np.maximum(value, 0) / self.low) / np.log(self.high / self.low)
+        return (value - self.low) / (self.high - self.low)
+
+    def value(self, position: Any) -> Expr:
+        if self.log:
+            return self.low * (self.high / self.low) ** position
+        return self.low + position * (self.high - self.low)
+
+
+class Control(Expr):
+    """A number that the visitor sets by dragging, by slider or by typing. It keeps its last allowed value."""
+
+    def __init__(self, name: str, label: str, start: Expr, track: Track, whole: bool, slider: bool) -> None:
+        super().__init__(name)
+        self.label, self.track, self.whole, self.has_slider = label, track, whole, slider
+        self.allowed = as_expr(True)
+        self._start = start
+        self._typed = vega("({0} === '' ? NaN : toNumber({0}))", Expr(f"{name}_box"))
+        self._handlers: list[tuple[Any, Expr]] = []
+
+    def restrict(self, domain: Domain | None, value: Callable[[Any], Expr]) -> str:
+        """Refuse typed values outside `domain`, and say what is allowed. Whole numbers stay on the track."""
+        typed = self._typed
+        if self.whole:
+            self.allowed = (typed == np.rint(typed)) & (typed >= self.track.low) & (typed <= self.track.high)
+            return "a whole number within its slider's range"
+        if domain is None:
+            self.allowed = np.isfinite(typed)
+            return "a number"
+        lower, upper = value(domain.lower), value(domain.upper)
+        above = typed >= lower if domain.lower_closed else typed > lower
+        self.allowed = above & (typed <= upper if domain.upper_closed else typed < upper)
+        return domain.description
+
+    def on(self, events: Any, value: Any) -> None:
+        """Take `value` whenever the Vega event stream fires."""
+        self._handlers.append((events, as_expr(value)))
+
+    def follow(self, pad: str, value: Expr) -> None:
+        """Take `value`, an expression of the pointer, while the named mark is held."""
+        down = {"markname": f"{pad}_marks", "type": "pointerdown"}
+        up = {"merge": [{"source": "window", "type": kind} for kind in ("pointerup", "pointercancel")]}
+        moves = {"source": "window", "type": "pointermove", "consume": True, "between": [down, up]}
+        self.on([down, moves], self.rounded(value))
+
+    def rounded(self, value: Expr) -> Expr:
+        """`value` kept on the track, with no more digits than the hand can mean."""
+        kept = np.clip(value, self.track.low, self.track.high)
+        if self.whole:
+            return np.rint(kept)
+        step = kept * (self.track.value(1 / SLIDER_STEPS) / self.track.low - 1) if self.track.log else self._step()
+        decimals = -np.floor(np.log10(step) + 1e-9)
+        # Multiplying and dividing by whole powers of ten gives 3.3, where multiplying by 0.1 gives 3.3000000000000003.
+        template = "({1} > 0 ? round({0} * pow(10, {1})) / pow(10, {1}) : round({0} / pow(10, -{1})) * pow(10, -{1}))"
+        return np.clip(vega(template, kept, decimals), self.track.low, self.track.high)
+
+    def _step(self) -> Expr:
+        return (self.track.high - self.track.low) / SLIDER_STEPS
+
+    def params(self, use: Callable[[Expr], str]) -> list[Spec]:
+        """The Vega-Lite params. `use` declares the signals that an expression needs, and gives its text."""
+        params: list[Spec] = []
+        handlers = [({"signal": "restart"}, self._start), *self._handlers]
+        if self.has_slider:
+            position = np.rint(SLIDER_STEPS * np.clip(self.track.position(self), 0, 1))
+            slider = {"input": "range", "min": 0, "max": SLIDER_STEPS, "step": 1, "name": self.label}
+            params.append({"name": f"{self.text}_slider", "update": use(position), "bind": slider})
+            handlers.append((_input_event("input", f"{self.text}_slider"), self._slid(position)))
+        label = f"{self.label}, typed" if self.has_slider else self.label
+        box = {"input": "number", "step": 1 if self.whole else "any", "name": label}
+        on = [{"events": events, "update": use(value)} for events, value in handlers]
+        params.append({"name": f"{self.text}_box", "init": self._start.text, "bind": box, "on": on})
+        params.append({"name": self.text, "value": 0, "update": use(choose(self.allowed, self._typed, self))})
+        return params
+
+    def _slid(self, position: Expr) -> Expr:
+        # The slider's own ends are fixed in the spec, so it holds a position; new data then need no new spec.
+        wanted = Expr("toNumber(event.target.value)", _EVENT)
+        value = self.rounded(self.track.value(wanted / SLIDER_STEPS))
+        if not self.whole:
+            return value
+        # An arrow key moves one position, which must move a whole number by one.
+        nudged = np.clip(self + wanted - position, self.track.low, self.track.high)
+        return choose((abs(wanted - position) == 1) & (value == self), nudged, value)
+
+
+def _input_event(kind: str, name: str) -> Spec:
+    return {"source": "window", "type": kind, "filter": [f"event.target.name == '{name}'"]}
+
+
+def button(name: str, label: str) -> tuple[Spec, Spec]:
+    """An HTML button under the chart: its param, and the event stream of its clicks."""
+    return {"name": name, "value": label, "bind": {"input": "button", "name": " "}}, _input_event("click", name)
+
+
+def sensitive(layer: Spec) -> Spec:
+    """Vega-Lite makes marks deaf to the pointer in a chart with a selection, unless they have a tooltip."""
+    return layer | {"encoding": layer["encoding"] | {"tooltip": {"value": ""}}}
+
+
+def clip(panel: str) -> Spec:
+    """Clipping to one panel's box, with a pixel or two to spare for a line that runs along its edge."""
+    left, top, width, height = (f"{panel}_{part}" for part in ("left", "top", "width", "height"))
+    path = f"'M' + {left} + ',' + ({top} - 6) + 'h' + ({width} + 1) + 'v' + ({height} + 8) + 'H' + {left} + 'Z'"
+    return {"path": {"signal": path}}
+
+
+def guards(pads: list[str]) -> Spec:
+    """Stop a touch on a pad from scrolling the page, and Enter in a number box from reloading it."""
+    events: list[Spec] = [{"markname": f"{pad}_marks", "type": "touchstart", "consume": True} for pad in pads]
+    submit = "event.target.className == 'vega-bindings'"
+    events.append({"source": "window", "type": "submit", "consume": True, "filter": [submit]})
+    return {"name": "guards", "value": 0, "on": [{"events": events, "update": "0"}]}
+
+
+def reporter(controls: list[Control]) -> Spec:
+    """While Python asks for it, write the controls into a selection, which Streamlit sends when a gesture ends."""
+    state = f"join([restart, {', '.join(control.text for control in controls)}], ',')"
+    row = f"{{unit: '', fields: [{{type: 'E', field: '{REPORT}'}}], values: [{state}]}}"
+    return {"name": "reported", "update": f"reporting ? modify('{REPORT}_store', {row}, true) : 0"}
+
+
+SELECTION = {
+    "name": REPORT,
+    "select": {"type": "point", "fields": [REPORT], "on": "pointerdown[false]", "clear": False},
+}
+
+# Vega would otherwise cancel these everywhere on the chart, and the page could not be scrolled past it.
+EVENTS_CONFIG = {"defaults": {"allow": ["wheel", "touchstart"]}}
+
+
+def read_report(selection: Any) -> tuple[str, list[float]] | None:
+    """The token and the control values in a selection that `reporter` wrote, if it holds them."""
+    try:
+        token, *values = selection[REPORT][0][REPORT].split(",")
+        return token, [float(value) for value in values]
+    except (LookupError, AttributeError, TypeError, ValueError):
+        return None

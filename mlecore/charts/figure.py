@@ -1,0 +1,128 @@
+"""A finished chart: its spec, and the data that fill it."""
+
+from __future__ import annotations
+
+import hashlib
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+from numpy.typing import NDArray
+
+from mlecore.charts import drag, palette
+from mlecore.charts.drag import Spec
+from mlecore.domains import Domain
+
+SETTINGS = "settings"
+
+_FONT = {"expr": "12.5 * zoom"}
+_CONFIG = {
+    "mark": {"tooltip": None, "aria": False},
+    "view": {"stroke": None},
+    "axis": {
+        "aria": False,
+        "grid": False,
+        "domain": True,
+        "domainColor": palette.DATA,
+        "ticks": True,
+        "tickColor": palette.DATA,
+        "tickSize": 4,
+        "labelColor": palette.INK,
+        "labelFlush": False,
+        "labelFontSize": _FONT,
+        "labelOverlap": True,
+        "labelPadding": 3,
+        "labelSeparation": 4,
+        "titleColor": palette.INK,
+        "titleFontSize": _FONT,
+        "titleFontWeight": 400,
+        "titlePadding": 6,
+    },
+}
+
+
+@dataclass(frozen=True)
+class Start:
+    """The setting that holds a control's first value, and what that value may be."""
+
+    setting: str
+    low: float
+    high: float
+    whole: bool
+    domain: Domain | None
+
+    def allows(self, value: float) -> bool:
+        if self.whole:
+            return self.low <= value <= self.high and value == round(value)
+        return math.isfinite(value) if self.domain is None else bool(self.domain.contains(value))
+
+
+@dataclass(frozen=True)
+class Figure:
+    name: str
+    description: str
+    spec: Spec
+    """It holds no data, so new data update a chart in place."""
+    tables: dict[str, dict[str, NDArray[Any]]]
+    settings: dict[str, float | str]
+    starts: tuple[Start, ...]
+
+    @property
+    def token(self) -> str:
+        """Changes when the controls should go back to their first values."""
+        return str(self.settings["token"])
+
+    def datasets(self) -> dict[str, dict[str, Any]]:
+        return {SETTINGS: {name: [value] for name, value in self.settings.items()}, **self.tables}
+
+    def with_settings(self, **settings: float | str) -> Figure:
+        return replace(self, settings=self.settings | settings)
+
+    def accepts(self, values: Sequence[float]) -> bool:
+        return len(values) == len(self.starts) and all(map(Start.allows, self.starts, values))
+
+    def starting_at(self, values: Sequence[float]) -> Figure:
+        """The same figure with its controls set to `values`, in the order that they were made."""
+        moved = {start.setting: float(value) for start, value in zip(self.starts, values, strict=True)}
+        return self.with_settings(**moved, token=digest([self.token, *values]))
+
+    def _repr_mimebundle_(self, **_: Any) -> Any:
+        """Draws the figure in a notebook, through Altair's current renderer."""
+        import altair as alt
+
+        rows = {
+            name: [dict(zip(table, row, strict=True)) for row in zip(*map(_plain, table.values()), strict=True)]
+            for name, table in self.datasets().items()
+        }
+        render = alt.renderers.get()
+        assert render is not None
+        size = {"width": 820, "description": self.description}
+        return render({**self.spec, **size, "datasets": rows}, embed_options={"renderer": "svg"})
+
+
+def _plain(column: Any) -> list[Any]:
+    return column.tolist() if hasattr(column, "tolist") else column
+
+
+def digest(values: Sequence[Any]) -> str:
+    return "t" + hashlib.blake2s(repr(list(values)).encode(), digest_size=6).hexdigest()
+
+
+def layered(layers: list[Spec], params: list[Spec]) -> Spec:
+    """The Vega-Lite spec of one canvas.
+
+    It is written directly because Altair's classes refuse the parts that make a drag, rename the marks that it aims at,
+    and would take longer to build than the rest of a rerun.
+    """
+    independent = {"x": "independent", "y": "independent"}
+    return {
+        "$schema": "https://vega.github.io/schema/vega-lite/v6.json",
+        "layer": [layers[0] | {"params": [drag.SELECTION]}, *layers[1:]],
+        "params": params,
+        "resolve": {"scale": independent, "axis": independent},
+        "autosize": {"type": "none", "contains": "padding"},
+        "padding": {"left": 0, "right": 0, "top": 0, "bottom": 0},
+        "config": _CONFIG | {"events": drag.EVENTS_CONFIG},
+        "usermeta": {"embedOptions": {"renderer": "svg"}},
+    }

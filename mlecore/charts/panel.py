@@ -1,0 +1,166 @@
+"""A pair of axes on a canvas, and the marks that can be drawn on it.
+
+Wherever a mark takes a coordinate or a style it takes a number, an array (one mark per element) or an `Expr`.
+"""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from mlecore.charts import palette
+from mlecore.charts.drag import POINTER_X, POINTER_Y, Control, Spec, Track
+from mlecore.charts.expression import Expr
+
+if TYPE_CHECKING:
+    from mlecore.charts.canvas import Canvas
+
+# SVG cannot draw infinite coordinates, so marks stop this many panel sizes outside the panel.
+_FARTHEST = 30
+
+
+@dataclass(frozen=True)
+class Axis:
+    """`title=None` leaves the axis undrawn. `whole` keeps its ticks on whole numbers."""
+
+    title: str | None
+    low: float
+    high: float
+    log: bool = False
+    whole: bool = False
+
+    @classmethod
+    def around(cls, title: str | None, values: Any, margin: float = 0.05, whole: bool = False) -> Axis:
+        """An axis that holds the finite `values`, with room to spare."""
+        finite = np.asarray(values, dtype=float)
+        finite = finite[np.isfinite(finite)]
+        low, high = (finite.min(), finite.max()) if finite.size else (0.0, 1.0)
+        room = margin * (high - low) or 0.1 * abs(high) or 1.0
+        return cls(title, float(low - room), float(high + room), whole=whole)
+
+    def tick_format(self) -> str:
+        size = max(abs(self.low), abs(self.high))
+        extreme = not 1e-3 < size < 1e7 and self.high - self.low > 1e-3 * size
+        return ".4~e" if extreme and not self.log else ".14~g"
+
+    def label_length(self) -> int:
+        """About how many characters the longest tick label has."""
+        step = 10.0 ** math.floor(math.log10((self.high - self.low) / 3))
+        ticks = (self.low, self.high) if self.log else (self.low // step * step, (self.high // step - 1) * step)
+        pattern = ".1g" if self.log else ".1e" if self.tick_format() == ".4~e" else ".14g"
+        return max(3, *(len(format(tick, pattern)) for tick in ticks)) + 1
+
+
+class Panel:
+    def __init__(self, canvas: Canvas, name: str, x: Axis, y: Axis, title: Any, column: int, height: int) -> None:
+        self.canvas, self.name, self.x_axis, self.y_axis = canvas, name, x, y
+        self.column, self.wanted_height, self.has_title = column, height, title is not None
+        self.left, self.top, self.width, self.height = (
+            Expr(f"{name}_{part}") for part in ("left", "top", "width", "height")
+        )
+        self.x, self.y = (Track(canvas.value(axis.low), canvas.value(axis.high), axis.log) for axis in (x, y))
+        canvas.add_axes(name, {"x": self._encoding("x", x, self.x), "y": self._encoding("y", y, self.y)})
+        if title is not None:
+            left = Expr(f"{name}_edge")
+            limit = self.left + self.width - left
+            canvas.label(left, self.top - 16 * canvas.zoom, title, fontWeight=600, limit=limit)
+
+    def line(self, x: Any, y: Any, colour: Any, group: Any = None, **style: Any) -> None:
+        """Points joined in the order given, one line for each `group`."""
+        self._mark("line", {"x": x, "y": y, "group": group}, {"stroke": colour, "strokeWidth": 2.5} | style)
+
+    def polygons(self, x: Any, y: Any, colour: Any, group: Any = None, **style: Any) -> None:
+        defaults = {"fill": colour, "fillOpacity": 0.2, "strokeWidth": 0, "interpolate": "linear-closed"}
+        self._mark("line", {"x": x, "y": y, "group": group}, defaults | style)
+
+    def area(self, x: Any, y: Any, colour: Any, y2: Any = 0, **style: Any) -> None:
+        defaults = {"fill": colour, "opacity": 0.18, "orient": "vertical"}
+        self._mark("area", {"x": x, "y": y, "y2": y2}, defaults | style)
+
+    def segments(self, x: Any, y: Any, x2: Any, y2: Any, colour: Any, **style: Any) -> None:
+        self._mark("rule", {"x": x, "y": y, "x2": x2, "y2": y2}, {"stroke": colour, "strokeWidth": 1.5} | style)
+
+    def vertical(self, x: Any, colour: Any, **style: Any) -> None:
+        self.segments(x, self.y.low, x, self.y.high, colour, **style)
+
+    def horizontal(self, y: Any, colour: Any, **style: Any) -> None:
+        self.segments(self.x.low, y, self.x.high, y, colour, **style)
+
+    def rectangles(self, x: Any, y: Any, x2: Any, y2: Any, colour: Any, **style: Any) -> None:
+        self._mark("rect", {"x": x, "y": y, "x2": x2, "y2": y2}, {"fill": colour, "opacity": 0.45} | style)
+
+    def dots(self, x: Any, y: Any, colour: Any, pinned: bool = False, **style: Any) -> None:
+        """`pinned` dots stay on the panel's edge when their place is beyond it."""
+        defaults = {"fill": colour, "filled": True, "size": 45, "opacity": 1, "strokeWidth": 0}
+        self._mark("point", {"x": x, "y": y}, defaults | style, pinned)
+
+    def text(self, x: Any, y: Any, text: Any, **style: Any) -> None:
+        defaults = {"fill": palette.INK, "fontSize": 12 * self.canvas.zoom, "baseline": "middle"}
+        self._mark("text", {"x": x, "y": y, "text": text}, defaults | style, pinned=True)
+
+    def guess_marker(self, x: Any, y: Any, colour: str = palette.GUESS, **style: Any) -> None:
+        ring = {"size": 190 * self.canvas.zoom, "stroke": Expr("background"), "strokeWidth": 2}
+        self.dots(x, y, colour, pinned=True, **(ring | style))
+
+    def peak_marker(self, x: Any, y: Any) -> None:
+        self.guess_marker(x, y, palette.MAXIMUM, shape="diamond", size=230 * self.canvas.zoom)
+
+    def drag(self, x: Control | None = None, y: Control | None = None) -> None:
+        """Let the controls follow a press or drag anywhere on the panel. Call it after drawing."""
+        cursor = "crosshair" if x is not None and y is not None else "ns-resize" if x is None else "ew-resize"
+        corners = {"x": self.left, "y": self.top, "x2": self.left + self.width, "y2": self.top + self.height}
+        self._follow(self.canvas.pad(f"{self.name}_pad", "rect", corners, {"opacity": 0, "cursor": cursor}), x, y)
+
+    def handle(self, x: Control, y: Control, colour: str) -> None:
+        """A dot that can be picked up and moved."""
+        place = {"x": self._pixel("x", x, pinned=True), "y": self._pixel("y", y, pinned=True)}
+        # The faint ring is there to be hit by a finger.
+        style = {"fill": colour, "stroke": colour, "strokeOpacity": 0.25, "strokeWidth": 16, "cursor": "grab"}
+        self._follow(self.canvas.pad(f"{x.text}_pad", "point", place, style | {"size": 170, "opacity": 1}), x, y)
+
+    def _follow(self, pad: str, x: Control | None, y: Control | None) -> None:
+        if x is not None:
+            x.follow(pad, self.x.value((POINTER_X - self.left) / self.width))
+        if y is not None:
+            y.follow(pad, self.y.value(1 - (POINTER_Y - self.top) / self.height))
+
+    def _pixel(self, direction: str, value: Expr, pinned: bool) -> Expr:
+        low, high = (0, 1) if pinned else (-_FARTHEST, _FARTHEST)
+        if direction == "x":
+            return self.left + self.width * np.clip(self.x.position(value), low, high)
+        return (self.top + self.height) - self.height * np.clip(self.y.position(value), low, high)
+
+    def _mark(self, kind: str, channels: dict[str, Any], style: Spec, pinned: bool = False) -> None:
+        arrays = {name: value for name, value in style.items() if isinstance(value, np.ndarray)}
+        sent = self.canvas.send({name: value for name, value in channels.items() if value is not None} | arrays)
+        style = style | {name: sent.pop(name) for name in arrays}
+        for name in sent.keys() & {"x", "x2", "y", "y2"}:
+            sent[name] = self._pixel(name[0], sent[name], pinned)
+        self.canvas.add_mark(kind, sent, style, clip=None if pinned else self.name)
+
+    def _encoding(self, direction: str, axis: Axis, track: Track) -> Spec:
+        value, across = self.canvas.value, direction == "x"
+        left, top, width, height = self.left.text, self.top.text, self.width.text, self.height.text
+        ends = (left, f"{left} + {width}") if across else (f"{top} + {height}", top)
+        scale = {
+            "domain": [{"expr": track.low.text}, {"expr": track.high.text}],
+            "range": [{"expr": end} for end in ends],
+            "nice": False,
+        } | ({"type": "log"} if axis.log else {"zero": False})
+        encoding = {"field": direction, "type": "quantitative", "scale": scale, "axis": None}
+        if axis.title is None:
+            return encoding
+        spacing = value(max(56, 12 * axis.label_length()) if across else 42).text
+        label = f"datum.value == 0 ? '0' : format(datum.value, {value(axis.tick_format()).text})"
+        guide = {
+            "orient": "bottom" if across else "left",
+            "offset": {"expr": f"{top} + {height} - height" if across else f"-{left}"},
+            "tickCount": {"expr": f"max(2, {width if across else height} / {spacing} / zoom)"},
+            "labelExpr": f"datum.label == '' ? '' : {label}",
+            "title": {"expr": value(axis.title).text},
+            "titleLimit": {"expr": width if across else f"{height} + 50"},
+        }
+        return encoding | {"axis": guide | ({"tickMinStep": 1} if axis.whole else {})}

@@ -1,0 +1,60 @@
+"""Figures for the lesson on generalised linear models."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from mlecore.inference.fit import Fit
+
+from mlecore.families import FAMILIES
+from mlecore.inference.landscape import Floats
+
+
+def expected_counts(fit: Fit) -> Floats:
+    model: Any = fit.model
+    return model.response.mean(model.X @ fit.params.to_numpy()[: model.X.shape[1]])
+
+
+def score_equations(fit: Fit) -> tuple[Floats, Floats]:
+    """The two sides of each of a Poisson regression's score equations: Σ x·y, and Σ x·λ̂."""
+    model: Any = fit.model
+    return model.y @ model.X, expected_counts(fit) @ model.X
+
+
+def shifted_log_weights(fit: Fit) -> tuple[Floats, Floats]:
+    """The distinct counts, and the weights that turn their values of log(y + c) into least-squares coefficients."""
+    model: Any = fit.model
+    counts, group = np.unique(model.y, return_inverse=True)
+    return counts, np.linalg.pinv(model.X) @ np.eye(len(counts))[group]
+
+
+@dataclass(frozen=True)
+class OverdispersedCounts:
+    """A known truth: negative binomial counts whose log mean is a line in x."""
+
+    intercept: float = 1.0
+    slope: float = 0.5
+    size: float = 1.5
+    n: int = 200
+
+    @property
+    def x(self) -> Floats:
+        return np.linspace(0, 3, self.n)
+
+    @property
+    def mean(self) -> Floats:
+        return np.exp(self.intercept + self.slope * self.x)
+
+    def draw(self, seed: int) -> pd.DataFrame:
+        counts = FAMILIES["negative_binomial"].sample(np.random.default_rng(seed), self.n, self.mean, self.size)
+        return pd.DataFrame({"x": self.x, "count": counts})
+
+    def spread_of_slope(self, family: str) -> float:
+        """The large-sample standard deviation of the slope that `family` estimates, by the sandwich formula."""
+        design, variance = np.c_[np.ones(self.n), self.x], self.mean + self.mean**2 / self.size
+        weight = self.mean / (self.mean if family == "poisson" else variance)
+        bread = np.linalg.inv(design.T @ (design * (weight * self.mean)[:, None]))
+        return float(np.sqrt((bread @ design.T @ (design * (weight**2 * variance)[:, None]) @ bread)[1, 1]))

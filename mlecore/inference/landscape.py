@@ -1,0 +1,158 @@
+"""A log-likelihood as a sum over rows, in the one form that the linked view draws for every model."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import numpy as np
+from mlecore.inference.fit import Fit
+from numpy.typing import NDArray
+
+from mlecore.families import Family, Parameter
+from mlecore.models import Response
+
+Floats = NDArray[np.float64]
+
+# Blocks of this many terms stay in the processor's cache.
+_BLOCK = 60_000
+
+
+@dataclass(frozen=True)
+class Landscape:
+    parameters: tuple[Parameter, ...]
+    term: Callable[..., Any]
+    """`term(row, *values)` is one row's log-density. It takes arrays, or the browser's expressions."""
+    rows: Mapping[str, Floats]
+    weights: Floats
+    constants: Mapping[str, float] = field(default_factory=dict)
+    """What `term` finds in every row alike."""
+    peak: tuple[float, ...] = ()
+    """Empty where there is no maximum."""
+    top: float = 0.0
+    """The log-likelihood at the peak, or the height that it approaches."""
+    cov: Floats | None = None
+    """The estimates' covariance, where curvature gives one."""
+
+    def terms(self, *values: Any) -> Floats:
+        """Each row's log-density, along a new last axis."""
+        with np.errstate(all="ignore"):
+            return self.term({**self.constants, **self.rows}, *(np.asarray(v, dtype=float)[..., None] for v in values))
+
+    def loglik(self, *values: Any) -> Floats:
+        """Broadcasts over the values. Outside the parameter space it is −∞."""
+        arrays = np.broadcast_arrays(*values)
+        total = np.zeros(arrays[0].shape)
+        size = max(1, _BLOCK // total.size)
+        with np.errstate(all="ignore"):
+            for start in range(0, len(self.weights), size):
+                block = self.subset(slice(start, start + size))
+                total += block.terms(*values) @ block.weights
+        inside = [parameter.domain.contains(array) for parameter, array in zip(self.parameters, arrays, strict=True)]
+        return np.where(np.all(inside, axis=0) & ~np.isnan(total), total, -np.inf)
+
+    def subset(self, index: Any) -> Landscape:
+        rows = {name: column[index] for name, column in self.rows.items()}
+        return replace(self, rows=rows, weights=self.weights[index])
+
+    def thinned(self, most: int) -> Landscape:
+        """At most `most` evenly spaced rows, the first and last among them."""
+        count = len(self.weights)
+        return self if count <= most else self.subset(np.linspace(0, count - 1, most).round().astype(int))
+
+    def along(self, index: int, held: Sequence[float] | None = None) -> Landscape:
+        """The slice along one parameter, with the others at `held`, or else at the peak."""
+        values = self.peak if held is None else held
+        names = [f"held_{parameter.name}" for parameter in self.parameters]
+
+        def term(row: Mapping[str, Any], value: Any) -> Any:
+            return self.term(row, *(value if place == index else row[name] for place, name in enumerate(names)))
+
+        return replace(
+            self,
+            parameters=(self.parameters[index],),
+            term=term,
+            constants={**self.constants, **dict(zip(names, values, strict=True))},
+            peak=self.peak[index : index + 1],
+            cov=None if self.cov is None else np.array([[1 / _precision(self.cov)[index]]]),
+        )
+
+
+def _precision(cov: Floats) -> Floats:
+    """The diagonal of the inverse, by way of the correlations so that units do not matter."""
+    se = np.sqrt(np.diag(cov))
+    return np.diag(np.linalg.pinv(cov / np.outer(se, se))) / se**2
+
+
+def _split(known: Mapping[str, Any]) -> tuple[dict[str, Floats], dict[str, float]]:
+    """Known quantities, such as trials, as those that differ between rows and those that do not."""
+    varying = {name: np.asarray(value, dtype=float) for name, value in known.items() if np.ptp(value) > 0}
+    return varying, {name: float(np.max(value)) for name, value in known.items() if name not in varying}
+
+
+def _summit(fit: Fit, names: Sequence[str]) -> dict[str, Any]:
+    cov = fit.cov.loc[list(names), list(names)].to_numpy()
+    usable = np.isfinite(cov).all() and (np.diag(cov) > 0).all()
+    return {"peak": tuple(map(float, fit.params[list(names)])), "top": fit.loglik, "cov": cov if usable else None}
+
+
+def of_values(family: Family, y: Any, known: Mapping[str, Any]) -> Landscape:
+    """The landscape of a sample, before its peak is known. Tied values share a row."""
+    varying, constants = _split(known)
+    y = np.atleast_1d(np.asarray(y, dtype=float))
+    if varying:
+        order = np.argsort(y)
+        rows, counts = {name: column[order] for name, column in ({"y": y} | varying).items()}, np.ones(len(y))
+    else:
+        distinct, counts = np.unique(y, return_counts=True)
+        rows = {"y": distinct}
+
+    def term(row: Mapping[str, Any], *values: Any) -> Any:
+        return family.logpdf(row["y"], *values, **{name: row[name] for name in known})
+
+    return Landscape(family.parameters, term, rows, counts.astype(float), constants)
+
+
+def of_sample(fit: Fit) -> Landscape:
+    model: Any = fit.model
+    return replace(of_values(model.family, model.y, model.known), **_summit(fit, list(fit.params.index)))
+
+
+def of_predictors(
+    response: Response, y: Any, u: Any, v: Any, rest: Any, known: Mapping[str, Any], names: Sequence[tuple[str, str]]
+) -> Landscape:
+    """The landscape of a regression on rest + a·u + b·v. `names` holds the symbol and the meaning of a and of b."""
+    varying, constants = _split({"u": u, "rest": rest, **known})
+    rows = {"y": np.asarray(y, dtype=float), "v": np.asarray(v, dtype=float)} | varying
+
+    def term(row: Mapping[str, Any], a: Any, b: Any, *extra: Any) -> Any:
+        eta = row["rest"] + a * row["u"] + b * row["v"]
+        return response.logpdf(row["y"], eta, *extra, **{name: row[name] for name in known})
+
+    pair = [Parameter(name, symbol, name, meaning) for name, (symbol, meaning) in zip("ab", names, strict=True)]
+    landscape = Landscape((*pair, *response.extra), term, rows, np.ones(len(rows["y"])), constants)
+    return landscape.subset(np.argsort(rows["v"], kind="stable"))
+
+
+def of_regression(fit: Fit, pair: Sequence[str] | None = None) -> Landscape:
+    """The landscape over two coefficients: by default the intercept and slope of a regression on one predictor.
+
+    Any other coefficients move as the covariance says they would if refitted, which is exact for a normal response.
+    """
+    model: Any = fit.model
+    count = model.X.shape[1]
+    coefficients, extra = list(fit.params.index[:count]), list(fit.params.index[count:])
+    chosen = list(pair or coefficients[:2])
+    follow = np.eye(count)[:, [coefficients.index(name) for name in chosen]]
+    if count > 2:
+        cov = fit.cov.loc[coefficients, chosen].to_numpy()
+        follow = np.linalg.solve(fit.cov.loc[chosen, chosen].to_numpy(), cov.T).T
+    beta = fit.params[coefficients].to_numpy()
+    rest = model.X @ (beta - follow @ fit.params[chosen].to_numpy()) + (0 if model.offset is None else model.offset)
+    names = [(name, "") for name in chosen] if pair else LINE
+    landscape = of_predictors(model.response, model.y, *(model.X @ follow).T, rest, model.known, names)
+    return replace(landscape, **_summit(fit, chosen + extra))
+
+
+LINE = (("α", "intercept"), ("β", "slope"))

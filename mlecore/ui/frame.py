@@ -1,0 +1,72 @@
+"""What every page has: the theme, the navigation, the title, and plain messages in place of tracebacks.
+
+Each page calls this itself, because a deep link to a cold server does not run app.py.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import streamlit as st
+
+from mlecore import formatting
+from mlecore.errors import LikelihoodError
+from mlecore.ui import links
+from mlecore.ui.display import plain
+from mlecore.ui.syllabus import PAGES
+
+_STYLE = f"<style>{Path(__file__).with_name('style.css').read_text(encoding='utf-8')}</style>"
+_MOST_NAMED = 8
+
+
+class Waiting(Exception):
+    """Ends a step early because it needs something from the visitor, such as a click or a file."""
+
+
+def frame(key: str) -> None:
+    page = PAGES[key]
+    title = page.title if key == "home" else f"{page.title} · {PAGES['home'].title}"
+    st.set_page_config(title, ":material/landscape:", layout="wide", initial_sidebar_state=240)
+    st.html(_STYLE)
+    with st.sidebar, st.container(gap="xxsmall"):
+        for index, (other, listed) in enumerate(PAGES.items()):
+            go_to(other, f"{index}\\. {listed.title}" if index else f"**{listed.title}**", width="stretch")
+    with st.container(horizontal=True, vertical_alignment="bottom", key="heading"):
+        st.title(page.title, anchor=False, width="content")
+        st.markdown(page.question, width="content")
+
+
+def go_to(key: str, label: str | None = None, view: dict[str, str] | None = None, **options: Any) -> None:
+    """A link to a page, and to a prepared `view` of it."""
+    page = PAGES[key]
+    query = ({"v": links.VERSION, **view} if view else {}) | links.carried()
+    options = {"icon": f":material/{page.icon}:"} | options
+    st.page_link(page.file, label=label or page.title, query_params=query, **options)
+
+
+@contextmanager
+def explained() -> Iterator[None]:
+    """Show a failure that the visitor can mend as a sentence, and carry on after the block."""
+    try:
+        yield
+    except LikelihoodError as error:
+        st.error(plain(error), icon=":material/error:")
+    except Waiting:
+        pass
+
+
+@contextmanager
+def visiting(key: str) -> Iterator[links.View]:
+    """The body of a page: applies its link, and says what in the link could not be used."""
+    view = links.begin(key)
+    note = st.empty()
+    yield view
+    if view.ignored:
+        names = [f"“{name[:30]}”" for name in view.ignored[:_MOST_NAMED]] + ["more"] * (len(view.ignored) > _MOST_NAMED)
+        message = (
+            f"Part of this link was damaged, out of range or unknown, and was ignored: {formatting.listed(names)}."
+        )
+        note.warning(plain(message), icon=":material/link_off:")

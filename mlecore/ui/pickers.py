@@ -1,0 +1,186 @@
+"""Choosing the data for a lesson: a prepared example, typed values, a seeded sample, or the visitor's own table."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import streamlit as st
+from mlecore.inference.fit import Fit
+
+import mlecore
+from mlecore.errors import DataError
+from mlecore.families import FAMILIES, Family
+from mlecore.tables import columns, downloads
+from mlecore.tables.datasets import DATASETS
+from mlecore.tables.values import MAX_VALUES, parse_values
+from mlecore.ui import controls, links, own_table
+from mlecore.ui.display import plain, presenting
+from mlecore.ui.frame import Waiting
+
+FAMILY_TITLES = {name: family.title for name, family in FAMILIES.items()}
+MOST_TRIALS = 1_000_000
+
+_TYPED = {
+    "counts": ("Three counts: 3, 2, 5", (3, 2, 5), "poisson", (3.0,)),
+    "three": ("Three values: 41, 70, 10", (41, 70, 10), "normal", (50.0, 10.0)),
+    "lab": ("Ten counts out of 10", (2, 2, 0, 0, 3, 1, 3, 3, 4, 3), "binomial", (0.3,)),
+}
+_SAMPLES = {
+    "normal_sample": ("value", "normal"),
+    "horse_kicks": ("deaths", "poisson"),
+    "discoveries": ("count", "negative_binomial"),
+    "michelson": ("speed", "normal"),
+    "galton": ("child", "normal"),
+    "newcomb": ("time", "student_t"),
+    "rivers": ("length", "lognormal"),
+    "aircondit": ("hours", "exponential"),
+    "swiss": ("agriculture", "beta"),
+}
+_LINES = {
+    "heights_weights": ("weight", "height", None),
+    "galton": ("parent", "child", None),
+    "cars": ("speed", "dist", None),
+    "zombies": ("weight", "height", None),
+    "seedlings": ("nitrate", "count", None),
+    "crabs": ("width", "satellites", None),
+    "garden": ("nitrate", "count", None),
+    "challenger": ("temperature", "damaged", None),
+    "beetles": ("dose", "killed", "exposed"),
+}
+
+
+@dataclass(frozen=True)
+class Sample:
+    y: Any
+    family: Family
+    known: Mapping[str, float] = field(default_factory=dict)
+    label: str = "value"
+    truth: Sequence[float] | None = None
+    start: Sequence[float] | None = None
+    """A guess worth starting from."""
+
+    def fit(self) -> Fit:
+        return mlecore.fit(self.family.name, self.y, **self.known)
+
+
+@dataclass(frozen=True)
+class Scatter:
+    frame: pd.DataFrame
+    x: str
+    y: str
+    trials: str | None = None
+
+    @classmethod
+    def of(cls, points: Sequence[tuple[float, float]]) -> Scatter:
+        return cls(pd.DataFrame(points, columns=["x", "y"]), "x", "y")
+
+    def fit(self, family: str) -> Fit:
+        return mlecore.regress(f"`{self.y}` ~ `{self.x}`", self.frame, family=family, trials=self.trials)
+
+    def centred(self) -> Scatter:
+        rows, name = self.frame.dropna(subset=[self.x, self.y]), f"{self.x} minus its mean"
+        return replace(self, frame=rows.assign(**{name: rows[self.x] - rows[self.x].mean()}), x=name)
+
+
+def trials(family: Family) -> dict[str, float]:
+    return {"trials": controls.whole("trials", "Trials N", 10, 1, MOST_TRIALS)} if family.needs_trials else {}
+
+
+def sample(sources: Sequence[str], family: str | None = None) -> Sample:
+    """`sources` are the prepared examples to offer. Without a fixed `family`, the visitor chooses one."""
+    options = {key: _TYPED[key][0] if key in _TYPED else DATASETS[key].title for key in sources}
+    with controls.row():
+        source = _source(options | {"typed": "Type or paste values", "simulated": "Simulate a sample"})
+        usual = _TYPED[source][2] if source in _TYPED else _SAMPLES.get(source, ("", "poisson"))[1]
+        chosen = FAMILIES[family or controls.choice("family", "Distribution", FAMILY_TITLES, usual, source, 190)]
+        known = trials(chosen)
+        if source == "simulated":
+            return _simulated(chosen, known)
+        if source == "own":
+            name, values = _own_column("column", "Column", 0)
+            return Sample(values.dropna().to_numpy(), chosen, known, name)
+        if source == "typed":
+            first = "41, 70, 10, 55, 48" if family == "normal" else "3, 2, 5"
+            help_text = "Separate values with commas, spaces, semicolons or line breaks. A spreadsheet column works."
+            typed = controls.text("values", "Values", first, lines=True, height=68, help=help_text)
+            return Sample(parse_values(typed), chosen, known)
+        if source in _TYPED:
+            _, values, _, start = _TYPED[source]
+            return Sample(np.array(values, dtype=float), chosen, known, start=start if chosen.name == usual else None)
+        column, truth = _SAMPLES[source][0], DATASETS[source].truth
+        true_values = list(truth.values()) if truth and chosen.name == usual else None
+        return Sample(_bundled(source)[column].to_numpy(), chosen, known, column, true_values)
+
+
+def scatter(sources: Sequence[str], own: bool = True) -> Scatter:
+    """One predictor and one response. Call it inside `controls.row()`."""
+    source = _source({key: (DATASETS.get(key) or downloads.COURSE_FILES[key]).title for key in sources}, own)
+    if source in DATASETS:
+        return bundled_scatter(source)
+    if source != "own":
+        return Scatter(_course_file(source), *_LINES[source])
+    (x, xs), (y, ys) = _own_column("x", "Predictor x", 0), _own_column("y", "Response y", 1)
+    if x == y:
+        raise DataError("The predictor and the response are the same column. Choose two different ones.")
+    # A backquote would end the column's name in a formula.
+    x, y = (name.replace("`", "ˋ") for name in (x, y))
+    return Scatter(pd.DataFrame({x: xs, y: ys}), x, y)
+
+
+def bundled_scatter(key: str) -> Scatter:
+    return Scatter(_bundled(key), *_LINES[key])
+
+
+def _source(options: Mapping[str, str], own: bool = True) -> str:
+    return controls.choice("data", "Data", {**options, **({"own": "Your table"} if own and own_table.loaded() else {})})
+
+
+def _bundled(key: str) -> pd.DataFrame:
+    if not presenting():
+        st.caption(plain(f"{DATASETS[key].description} {DATASETS[key].credit}."), width=420)
+    return DATASETS[key].load()
+
+
+def _simulated(family: Family, known: Mapping[str, float]) -> Sample:
+    n = controls.whole("n", "Sample size n", 30, 1, MAX_VALUES, step=10)
+    seed = controls.whole("seed", "Seed", 1, 0, 999_999)
+    truth = controls.parameters("true_", "True", family.parameters, scope=family.name)
+    try:
+        with np.errstate(all="ignore"):
+            y = np.asarray(family.sample(np.random.default_rng(seed), n, *truth, **known), dtype=float)
+        family.check(y, **known)
+    except (ValueError, OverflowError):
+        raise DataError(
+            "These true values give draws that a computer cannot hold, or none at all. Try milder ones."
+        ) from None
+    return Sample(y, family, known, truth=truth)
+
+
+def _own_column(key: str, label: str, usual: int) -> tuple[str, pd.Series]:
+    links.current().private = True
+    table = own_table.loaded()
+    assert table is not None
+    frame = table.frame
+    names = [name for name in frame if frame[name].dtype.kind in "biufM" or columns.yes_or_no(frame[name]) is not None]
+    if not names:
+        raise DataError("Your table has no column of numbers. The Your data page shows how it was read.")
+    name = controls.choice(key, label, {name: name for name in names}, names[min(usual, len(names) - 1)], width=190)
+    values = columns.as_numbers(frame[name])
+    if missing := int(values.isna().sum()):
+        st.caption(f"Missing values left out: {missing:,}.", width="content")
+    return name, values
+
+
+def _course_file(key: str) -> pd.DataFrame:
+    """Fetched once the visitor asks, and kept in their session."""
+    name = f"course_file.{key}"
+    if name not in st.session_state:
+        if not st.button("Download it", icon=":material/download:"):
+            st.caption("This file is not part of the app. It comes from its author's repository on GitHub.", width=300)
+            raise Waiting
+        st.session_state[name] = downloads.download(downloads.COURSE_FILES[key].url)
+    return st.session_state[name]

@@ -1,0 +1,148 @@
+"""A real server and a real browser, for the browser tests and the benchmarks."""
+
+from __future__ import annotations
+
+import socket
+import subprocess
+import sys
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+from urllib.parse import urlencode
+
+from playwright.sync_api import Browser, Locator, Page, Playwright
+
+ROOT = Path(__file__).resolve().parent.parent
+Point = tuple[float, float]
+
+_IDLE = """() => document.querySelector('[data-testid=stApp][data-test-script-state=notRunning]')
+    && document.querySelector('h1') && !document.querySelector('[data-testid=stSkeleton], [data-stale=true]')
+    && [...document.querySelectorAll('.stVegaLiteChart')].every(chart => chart.querySelector('svg .role-mark'))"""
+_TWO_FRAMES = "() => new Promise(done => requestAnimationFrame(() => requestAnimationFrame(done)))"
+
+
+@dataclass(frozen=True)
+class Server:
+    url: str
+    pid: int
+
+
+@contextmanager
+def serve(command: Sequence[str] | None = None, folder: Path = ROOT) -> Iterator[Server]:
+    """The app, or what `command` starts, on a free loopback port."""
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        port = probe.getsockname()[1]
+    options = [
+        "--server.address=127.0.0.1",
+        f"--server.port={port}",
+        "--server.headless=true",
+        "--browser.gatherUsageStats=false",
+    ]
+    command = command or [sys.executable, "-m", "streamlit", "run", "app.py"]
+    process = subprocess.Popen([*command, *options], cwd=folder, stdout=subprocess.DEVNULL)
+    try:
+        for _ in range(3000):
+            with socket.socket() as probe:
+                if probe.connect_ex(("127.0.0.1", port)) == 0 or process.poll() is not None:
+                    break
+            time.sleep(0.02)
+        yield Server(f"http://127.0.0.1:{port}", process.pid)
+    finally:
+        process.kill()
+        process.wait()
+
+
+def launch(playwright: Playwright, executable: str) -> Browser:
+    return playwright.chromium.launch(executable_path=executable, args=["--disable-quic"])
+
+
+class Tab:
+    """One visitor's tab. Places on a chart are given as shares of a pad's width and height, from its bottom left."""
+
+    def __init__(self, browser: Browser, url: str, width: int = 1280, height: int = 800, **options: Any) -> None:
+        self.url = url
+        self.page: Page = browser.new_context(viewport={"width": width, "height": height}, **options).new_page()
+        self.page.set_default_timeout(60_000)
+        self.problems: list[str] = []
+        self.page.on("pageerror", lambda error: self.problems.append(str(error)))
+        self.page.on(
+            "console", lambda m: self.problems.append(m.text) if m.type == "error" and "404" not in m.text else None
+        )
+
+    def open(self, path: str = "", **query: Any) -> Tab:
+        self.page.goto(f"{self.url}/{path}" + (f"?{urlencode({'v': 1, **query})}" if query else ""))
+        return self.settle()
+
+    def settle(self) -> Tab:
+        """Wait until the script has run and its charts are drawn."""
+        for _ in range(2):
+            self.page.wait_for_timeout(150)
+            self.page.wait_for_function(_IDLE)
+        return self._painted()
+
+    def close(self) -> None:
+        self.page.context.close()
+
+    def chart(self, index: int = 0) -> Locator:
+        return self.page.locator(".stVegaLiteChart").nth(index)
+
+    def readout(self, name: str, chart: int = 0) -> str:
+        return self.chart(chart).locator(f".readout_{name}_marks text").text_content() or ""
+
+    def figure(self, name: str, chart: int = 0) -> float:
+        return float(self.readout(name, chart).replace("−", "-").replace("∞", "inf"))
+
+    def boxes(self, chart: int = 0) -> Locator:
+        return self.chart(chart).locator("input[type=number]")
+
+    def controls(self, chart: int = 0) -> list[float]:
+        """The values in the chart's number boxes, where a blank one stands for infinity."""
+        return [float(box.input_value() or "inf") for box in self.boxes(chart).all()]
+
+    def pads(self, chart: int = 0) -> Locator:
+        return self.chart(chart).locator("[class*=_pad_marks] path")
+
+    def pixel(self, place: Point, pad: int = 0, chart: int = 0) -> Point:
+        target = self.pads(chart).nth(pad)
+        target.scroll_into_view_if_needed()
+        box = target.bounding_box()
+        assert box is not None
+        return box["x"] + place[0] * box["width"], box["y"] + (1 - place[1]) * box["height"]
+
+    def drag(self, start: Point, end: Point, pad: int = 0, chart: int = 0) -> Tab:
+        first, last = self.pixel(start, pad, chart), self.pixel(end, pad, chart)
+        self.page.mouse.move(*first)
+        self.page.mouse.down()
+        self.page.mouse.move(*last, steps=4)
+        self.page.mouse.up()
+        return self._painted()
+
+    def touch(self, start: Point, end: Point, pad: int = 0, chart: int = 0) -> Tab:
+        """Needs a tab made with `has_touch=True`."""
+        (x, y), (x2, y2) = self.pixel(start, pad, chart), self.pixel(end, pad, chart)
+        device = self.page.context.new_cdp_session(self.page)
+        for step, kind in enumerate(["touchStart", *["touchMove"] * 4]):
+            finger = {"x": x + (x2 - x) * step / 4, "y": y + (y2 - y) * step / 4}
+            device.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": [finger]})
+        device.send("Input.dispatchTouchEvent", {"type": "touchEnd", "touchPoints": []})
+        return self._painted()
+
+    def key(self, key: str, slider: int = 0, chart: int = 0) -> Tab:
+        self.chart(chart).locator("input[type=range]").nth(slider).press(key)
+        return self._painted()
+
+    def type(self, text: str, box: int = 0, chart: int = 0) -> Tab:
+        self.boxes(chart).nth(box).fill(text)
+        return self._painted()
+
+    def press(self, label: str, chart: int = 0) -> Tab:
+        self.chart(chart).get_by_role("button", name=label).click()
+        return self._painted()
+
+    def _painted(self) -> Tab:
+        self.page.evaluate(_TWO_FRAMES)
+        return self

@@ -1,0 +1,64 @@
+"""A visitor without a browser, on Streamlit's AppTest."""
+
+import html
+import re
+
+import pyarrow as pa
+from streamlit.testing.v1 import AppTest
+
+from mlecore.ui.syllabus import PAGES
+from tests.harness import ROOT
+
+
+class Visitor:
+    def __init__(self, page, **query):
+        self.page = page
+        self.app = AppTest.from_file(ROOT / "app.py", default_timeout=120)
+        if page != "home":
+            self.app.switch_page(PAGES[page].file)
+        self.app.query_params.update({key: str(value) for key, value in ({"v": 1, **query} if query else {}).items()})
+        self.run()
+
+    def run(self):
+        self.app.run()
+        assert not self.app.exception, "\n".join([self.app.exception[0].message, *self.app.exception[0].stack_trace])
+        return self
+
+    def widgets(self):
+        return [node for node in self.app.main if hasattr(node, "set_value") and node.key]
+
+    def widget(self, key):
+        """The control with this name in links, or this Streamlit key."""
+        (found,) = [w for w in self.widgets() if w.key == key or w.key.split(".")[:2] == [self.page, key]]
+        return found
+
+    def set(self, key, value):
+        self.widget(key).set_value(value)
+        return self.run()
+
+    @property
+    def text(self):
+        """The prose, formulas and tables on the page, without Markdown's escapes."""
+        prose = [node.value for kind in ("markdown", "caption", "code") for node in self.app.main.get(kind)]
+        tables = [html.unescape(re.sub("<[^>]+>", " ", node.proto.body)) for node in self.app.main.get("html")]
+        return " ".join(_unescaped(" ".join([*prose, *(node.value for node in self.app.latex), *tables])).split())
+
+    @property
+    def errors(self):
+        return [_unescaped(node.value) for node in self.app.error]
+
+    @property
+    def warnings(self):
+        return [_unescaped(node.value) for node in self.app.warning]
+
+    @property
+    def charts(self):
+        """For each chart, its tables by name."""
+        return [
+            {data.name: pa.ipc.open_stream(data.data.data).read_pandas() for data in node.proto.datasets}
+            for node in self.app.get("vega_lite_chart")
+        ]
+
+
+def _unescaped(markdown):
+    return re.sub(r"\\([!-/:-@\[\]^_`{-~])", r"\1", markdown).replace("\u2060", "")
