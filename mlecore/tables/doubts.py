@@ -83,15 +83,20 @@ def _strays(cells: pa.Array, distinct: pa.Array, fitting: pa.Array, kind: str) -
 
 
 def _about_case(distinct: pa.Array) -> str | None:
-    folded = pc.utf8_lower(distinct).to_pandas()
+    folded = folded_labels(distinct).to_pandas()
     repeated = folded[folded.duplicated()]
     if repeated.empty:
         return None
     first, second = (distinct[int(at)].as_py() for at in np.flatnonzero(folded == repeated.iloc[0])[:2])
     return (
-        f"has both {quoted(first)} and {quoted(second)}, which differ only in letter case. "
+        f"has both {quoted(first)} and {quoted(second)}, which differ only in letter case or spacing. "
         "Spell them alike if they are one group, or read the column as categories if they are two."
     )
+
+
+def folded_labels(cells: pa.Array) -> pa.Array:
+    """Labels that a reader would take for the same, made the same."""
+    return pc.replace_substring_regex(pc.utf8_normalize(pc.utf8_lower(cells), "NFKC"), r"\s\s+", " ")
 
 
 def _first(cells: pa.Array, wanted: pa.Array) -> str:

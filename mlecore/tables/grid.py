@@ -62,7 +62,7 @@ def trimmed(cells: pa.ChunkedArray) -> pa.Array:
     joined = cells.chunk(0) if cells.num_chunks == 1 else cells.combine_chunks()
     if not may_hold_spaces(joined):
         return joined
-    joined = pc.utf8_trim_whitespace(joined)
+    joined = pc.replace_substring(pc.utf8_trim_whitespace(joined), "\u00a0", " ")
     return blanked(joined, pc.equal(joined, ""))
 
 

@@ -10,7 +10,7 @@ from mlecore.tables.cells import EMPTY, VALUE, WORD, classify, valued_columns
 from mlecore.tables.grid import Grid, Row, named_lines
 
 _HEAD_ROWS = 120
-_COMMENT = re.compile(r"#(?![A-Z/0]+[!?]?$)|// |% ")  # but not a spreadsheet's #N/A or #DIV/0!
+_COMMENT = re.compile(r"#(?![A-Z/0]+[!?]?$)|// |% |```")  # but not a spreadsheet's #N/A or #DIV/0!
 
 
 def split_header(grid: Grid, line: int | None, notes: list[str]) -> tuple[Row | None, int, Grid]:

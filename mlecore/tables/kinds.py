@@ -12,7 +12,7 @@ from mlecore.errors import DataError
 from mlecore.formatting import counted
 from mlecore.tables import dates, numbers
 from mlecore.tables.cells import without_missing
-from mlecore.tables.doubts import quoted
+from mlecore.tables.doubts import folded_labels, quoted
 from mlecore.tables.grid import blanked, flags
 from mlecore.tables.numbers import COMMA, POINT
 from mlecore.tables.options import CASELESS, CATEGORIES, NUMBERS, Options
@@ -107,7 +107,7 @@ def _as_other(cells: pa.Array) -> pd.Series:
 
 def _as_chosen(name: str, cells: pa.Array, kind: str) -> pd.Series:
     if kind in (CATEGORIES, CASELESS):
-        labels = pc.utf8_lower(cells) if kind == CASELESS else cells
+        labels = folded_labels(cells) if kind == CASELESS else cells
         levels = sorted(pc.unique(labels).drop_null().to_pylist())
         if marks := numbers.possible_marks(pa.array(levels, pa.string())):
             order = pc.sort_indices(numbers.convert(pa.array(levels, pa.string()), marks[0]))

@@ -16,13 +16,13 @@ from mlecore.tables.raw import holds, may_hold_letters
 
 _END_ROWS = 12
 _FOOTNOTE = re.compile(
-    r"(?i)(sources?|notes?|quelle)\s*:|(generated|exported|printed|created) (on|by|at)\b|\*+ |\(\d+ rows?\b"
+    r"(?i)(sources?|notes?|quelle)\s*:|(generated|exported|printed|created) (on|by|at)\b|\*+ |```|\(\d+ rows?\b"
 )
 _TOTAL = r"(?:grand |sub-? ?)?totals?|sum|summe|gesamt|insgesamt|totaal|totale|totalt|somme|suma|σ"
 _SUMMARY = rf"(?i)^(?:{_TOTAL}|mean|average|avg|median|mittelwert|moyenne|sd|std\.? ?dev\.?|min|max|all|overall)"
 _SUMMARY += r"(?: ?:| \(.*\))?$|^(?:total|subtotal) .*|.* total$"
 _UNIT = re.compile(
-    r"[(\[].*[)\]]|[%°].?|.{1,4}/.{1,4}|[kcmµμn]?(?:m|g|l|L|s|mol|Pa|J|W|V|Hz)[23²³]?|"
+    r"[(\[].*[)\]]|[%°].?|[^#]{1,4}/.{1,4}|[kcmµμn]?(?:m|g|l|L|s|mol|Pa|J|W|V|Hz)[23²³]?|"
     r"(?i:in|inch|inches|ft|lbs?|oz|h|hr|hours|min|sec|days|years|yrs?|ppm|count|units?|usd|eur|gbp|[$€£])"
 )
 
@@ -79,7 +79,7 @@ def _units(grid: Grid, valued: np.ndarray) -> Iterator[tuple[int, str]]:
     words = [row[at] or "" for at in np.flatnonzero(valued & (classes == WORD))]
     if words and not np.isin(classes[valued], [VALUE, MISSING]).any():
         alone = len(classes) > 1 and (classes != EMPTY).sum() == 1
-        if len(set(words)) > 1 or alone or _UNIT.fullmatch(words[0]):
+        if len(set(words)) > 1 or words[:2] == ["-", "-"] or alone or _UNIT.fullmatch(words[0]):
             yield 0, "a row of units or a second row of names"
 
 
