@@ -20,6 +20,10 @@ class Domain:
     upper_closed: bool = False
     whole: bool = False
 
+    @property
+    def bounded(self) -> bool:
+        return self.lower > -math.inf or self.upper < math.inf
+
     def contains(self, x: Any) -> Any:
         x = np.asarray(x, dtype=float)
         above = x >= self.lower if self.lower_closed else x > self.lower
@@ -28,7 +32,7 @@ class Domain:
 
     def to_free(self, x: Any) -> Any:
         """`x` on a scale without ends: itself, a log or a logit. An end of the domain goes to ±inf."""
-        if self.lower == -math.inf and self.upper == math.inf:
+        if not self.bounded:
             return x
         with np.errstate(divide="ignore", invalid="ignore"):
             from_lower = np.log(x - self.lower) if self.lower > -math.inf else 0.0
@@ -36,7 +40,7 @@ class Domain:
             return from_lower - from_upper
 
     def from_free(self, z: Any) -> Any:
-        if self.lower == -math.inf and self.upper == math.inf:
+        if not self.bounded:
             return z
         with np.errstate(over="ignore"):
             if self.upper == math.inf:

@@ -51,6 +51,8 @@ class Family(ABC):
     smooth = True
     #: Whether `start` is already the maximum.
     closed_form = False
+    #: Whether the likelihood, or the likelihood with a parameter held, can have more than one peak.
+    several_peaks = False
     #: Whether the likelihood grows without limit when all the values are equal.
     needs_spread = True
     #: Whether exact intervals are the default. Those for counts are conservative, so they are not.
@@ -100,6 +102,10 @@ class Family(ABC):
         A parameter that starts on the edge of its domain stays there. A family that is not smooth gives the maximum.
         """
         return [self.start(s)]
+
+    def spike(self, s: Summary) -> str | None:
+        """Words that complete 'the likelihood ...', if it is unbounded somewhere and yet may have a peak elsewhere."""
+        return None
 
     def collapsed(self, s: Summary, *parameters: float) -> bool:
         """Whether a search has run into a spike where the likelihood grows without limit."""

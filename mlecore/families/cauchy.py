@@ -25,6 +25,7 @@ class Cauchy(Family):
     latex = r"\frac{1}{\pi s \left(1 + \left(\frac{y-\mu}{s}\right)^2\right)}"
     scipy = "stats.cauchy.logpdf({y}, {location}, {scale})"
     r = "dcauchy({y}, {location}, {scale}, log = TRUE)"
+    several_peaks = True
 
     def logpdf(self, y: Any, location: Any, scale: Any) -> Any:
         return -np.log1p(np.square((y - location) / scale)) - np.log(np.pi * scale)

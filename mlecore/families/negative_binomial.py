@@ -39,6 +39,7 @@ class NegativeBinomial(Family):
     latex = r"\frac{\Gamma(y+k)}{\Gamma(k)\,y!} \left(\frac{k}{k+\mu}\right)^{k} \left(\frac{\mu}{k+\mu}\right)^{y}"
     scipy = "stats.nbinom.logpmf({y}, {size}, {size} / ({size} + {mu}))"
     r = "dnbinom({y}, size = {size}, mu = {mu}, log = TRUE)"
+    several_peaks = True
     special_cases = MappingProxyType({"poisson": True, "geometric": False})
 
     def logpdf(self, y: Any, mu: Any, size: Any) -> Any:

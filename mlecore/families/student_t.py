@@ -36,6 +36,7 @@ class StudentT(Family):
     )
     scipy = "stats.t.logpdf({y}, {df}, {mu}, {sigma})"
     r = "(dt(({y} - {mu}) / {sigma}, {df}, log = TRUE) - log({sigma}))"
+    several_peaks = True
     special_cases = MappingProxyType({"normal": True, "cauchy": False})
 
     def logpdf(self, y: Any, mu: Any, sigma: Any, df: Any) -> Any:
@@ -98,6 +99,13 @@ class StudentT(Family):
         bulk = self.loglik(Summary(n=y.size, y=y), *(held.get(i, value) for i, value in enumerate(self.start(s))))
         return [(centres[i], scales[i, heights[i].argmax()], df) for i in peaks(best, 3) if best[i] > bulk - 8]
 
+    def spike(self, s: Summary) -> str | None:
+        value, times = commonest(s.y)
+        if times < SMALLEST_DF * (s.n - times):
+            return None
+        where = f"the tied value {number(value, 10)}" if times > 1 else "any one value"
+        return f"keeps rising as sigma shrinks to 0 around {where}, with a small df"
+
     def collapsed(self, s: Summary, *parameters: float) -> bool:
         return parameters[1] < 1e-6 * s.closest
 
@@ -127,14 +135,6 @@ class StudentT(Family):
         return [*score, first / 2], [[*hessian[0], in_mu], [*hessian[1], in_sigma], [in_mu, in_sigma, second / 2]]
 
     def remarks(self, s: Summary, *estimates: float) -> list[str]:
-        remarks = []
         if estimates[2] == math.inf:
-            remarks.append("The tails are no heavier than a normal's, so df is infinite and the fit is the normal one.")
-        value, times = commonest(s.y)
-        if times > SMALLEST_DF * (s.n - times):
-            where = f"the tied value {number(value, 10)}" if times > 1 else "any one value"
-            remarks.append(
-                f"This is the highest peak, but the likelihood also grows without limit as sigma shrinks around {where} "
-                "with a small df. That spike describes no spread, and is set aside."
-            )
-        return remarks
+            return ["The tails are no heavier than a normal's, so df is infinite and the fit is the normal one."]
+        return []

@@ -1,0 +1,20 @@
+"""Likelihood and maximum likelihood estimation. See docs/library.md."""
+
+from mlecore.errors import DataError, LikelihoodError, NoMaximumError, NotIdentifiedError
+from mlecore.inference.api import fit, loglik, regress
+from mlecore.inference.fit import Fit
+from mlecore.inference.likelihood_ratio import lr_test
+from mlecore.tables.reading import read_table
+
+__all__ = [
+    "DataError",
+    "Fit",
+    "LikelihoodError",
+    "NoMaximumError",
+    "NotIdentifiedError",
+    "fit",
+    "loglik",
+    "lr_test",
+    "read_table",
+    "regress",
+]

@@ -1,0 +1,1 @@
+"""What follows from a likelihood: fits, intervals, tests, surfaces and simulation."""

@@ -1,0 +1,95 @@
+"""The likelihood ratio test between two nested fits."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.special import chdtrc
+
+from mlecore.errors import DataError
+from mlecore.inference.fit import Fit
+from mlecore.models import Model, RegressionModel, SampleModel
+
+BuiltIn = SampleModel | RegressionModel
+
+
+@dataclass(frozen=True)
+class LikelihoodRatioTest:
+    """If `on_edge`, the p-value comes from an equal mixture of χ² with `df` and `df` − 1 degrees of freedom."""
+
+    statistic: float
+    df: int
+    pvalue: float
+    on_edge: bool = False
+
+
+def lr_test(smaller: Fit, larger: Fit) -> LikelihoodRatioTest:
+    """Test `smaller` against `larger`, which must contain it and be fitted to the same data."""
+    small, large = smaller.model, larger.model
+    _check_same_data(small, large)
+    df = len(large.parameters) - len(small.parameters)
+    if df < 0:
+        raise DataError("The first fit has more parameters than the second. Give the smaller model first.")
+    if df == 0:
+        raise _not_nested("they have the same number of parameters")
+    on_edge = _nested_on_edge(small, large) if isinstance(small, BuiltIn) and isinstance(large, BuiltIn) else False
+    statistic, noise = 2 * (larger.loglik - smaller.loglik), 1e-10 + 1e-13 * abs(larger.loglik)
+    if statistic < -1e4 * noise:
+        raise _not_nested("the larger one fits worse")
+    if statistic < noise:
+        return LikelihoodRatioTest(0.0, df, 1.0, on_edge)
+    pvalue = chdtrc(df, statistic)
+    if on_edge:
+        pvalue = (pvalue + (chdtrc(df - 1, statistic) if df > 1 else 0.0)) / 2
+    return LikelihoodRatioTest(statistic, df, float(pvalue), on_edge)
+
+
+def _check_same_data(small: Model, large: Model) -> None:
+    advice = "Leave out the rows with a missing value in either model's columns, and fit both again."
+    if small.n and large.n and small.n != large.n:
+        raise DataError(f"The fits used different rows: {small.n:,} and {large.n:,} of them. {advice}")
+    if not (isinstance(small, BuiltIn) and isinstance(large, BuiltIn)):
+        return
+    same_values = np.array_equal(small.y, large.y)
+    if type(small) is type(large) and (small.dropped or not same_values) and set(small.rows) != set(large.rows):
+        raise DataError(f"The fits used different rows. {advice}")
+    if not same_values:
+        raise DataError(
+            "The fits have different responses, or their rows are in a different order, so their likelihoods cannot be "
+            "compared. Fit both to the same column of the same table."
+        )
+    if np.any(small.known.get("trials", 1) != large.known.get("trials", 1)):
+        raise DataError("The fits have different numbers of trials. Give both the same trials.")
+
+
+def _nested_on_edge(small: BuiltIn, large: BuiltIn) -> bool:
+    """Whether `small` lies on the edge of `large`. Raises if it does not lie in it at all."""
+    inner, outer = small.family, large.family
+    if (
+        not (isinstance(inner, type(outer)) and inner.support.whole)
+        and inner is not outer
+        and inner.name not in outer.special_cases
+    ):
+        raise _not_nested(f"the {inner.adjective} family is not a special case of the {outer.adjective}")
+    ones = np.ones((small.n, 1))
+    X, offset = (small.X, small.offset) if isinstance(small, RegressionModel) else (ones, None)
+    larger_offset = large.offset if isinstance(large, RegressionModel) else None
+    shift = np.zeros(small.n) + (0 if offset is None else offset) - (0 if larger_offset is None else larger_offset)
+    if not all(_spans(large, column) for column in X.T):
+        raise _not_nested("the smaller one has a term that the larger one lacks")
+    if shift.any() and not _spans(large, shift):
+        raise _not_nested("their offsets differ")
+    return outer.special_cases.get(inner.name, False)
+
+
+def _spans(model: BuiltIn, column: np.ndarray) -> bool:
+    if not isinstance(model, RegressionModel):
+        return bool(np.ptp(column) == 0)
+    if any(np.array_equal(column, model.X[:, j]) for j in np.flatnonzero(model.X[-1] == column[-1])):
+        return True
+    coefficients, residuals = model.basis.least_squares(column)
+    rounding = 1e-13 * (np.linalg.norm(column) + np.abs(coefficients) @ model.basis.lengths)
+    return bool(np.linalg.norm(residuals) <= rounding + 1e-9 * np.linalg.norm(column - column.mean()))
+
+
+def _not_nested(reason: str) -> DataError:
+    return DataError(f"The models are not nested: {reason}. Compare them by AIC instead.")

@@ -1,0 +1,125 @@
+"""The profile likelihood: the best that a model can do with one parameter held."""
+
+import math
+from collections.abc import Callable
+
+import numpy as np
+from scipy.special import ndtri
+
+from mlecore.models.base import Maximum, Model
+
+#: On a log or logit scale, an end this far from the estimate is the end of the domain for any purpose.
+_FARTHEST_FREE = 100.0
+_MOST_STEPS = 100
+
+
+class Profile:
+    """Refits with parameter number `index` held. `root` is the covariance root at `maximum`."""
+
+    def __init__(self, model: Model, maximum: Maximum, root: np.ndarray, index: int) -> None:
+        self.model, self.maximum, self.index = model, maximum, index
+        self.domains = [parameter.domain for parameter in model.parameters]
+        self.domain, self.estimate = self.domains[index], float(maximum.theta[index])
+        with np.errstate(all="ignore"):
+            free_root = root / [[domain.slopes(x)[0]] for domain, x in zip(self.domains, maximum.theta, strict=True)]
+            #: The standard error on the free scale, and how far the others move on theirs per unit of this one.
+            self._se = float(np.linalg.norm(free_root[index]))
+            self._drift = np.nan_to_num(free_root @ free_root[index] / self._se**2, posinf=0, neginf=0)
+        self._edge = bool(model.on_edge(maximum.theta).any())
+
+    def at(self, value: float) -> Maximum:
+        """The highest point with the parameter held at `value`."""
+        with np.errstate(all="ignore"):
+            return self._refit(value, self.maximum, thorough=True)
+
+    def interval(self, level: float) -> tuple[float, float]:
+        """The values on each side at which twice the drop from the maximum first reaches the χ² quantile."""
+        cut = -float(ndtri((1 - level) / 2))
+        with np.errstate(all="ignore"):
+            return self._end(-1, cut), self._end(1, cut)
+
+    def _refit(self, value: float, near: Maximum, thorough: bool) -> Maximum:
+        held = {self.index: value}
+        move = self.domain.to_free(value) - self.domain.to_free(near.theta[self.index])
+        start = near.theta
+        if math.isfinite(move):
+            steps = (
+                np.clip(move * d, -3, 3) if domain.bounded else move * d
+                for domain, d in zip(self.domains, self._drift, strict=True)
+            )
+            start = np.array(
+                [
+                    d.shift(x, step) if d.lower < x < d.upper else x
+                    for d, x, step in zip(self.domains, start, steps, strict=True)
+                ]
+            )
+        if not (thorough and (self.model.several_peaks or self._edge)) and (peak := self.model.climb(start, held)):
+            return peak
+        return self.model.maximise(held, start)
+
+    def _end(self, side: int, cut: float) -> float:
+        limit = self.domain.upper if side > 0 else self.domain.lower
+        if self.estimate == limit:
+            return limit
+        end, last = self._search(side, cut, limit, thorough=self._edge)
+        # The quick search follows one ridge. If another is higher where it ended, the interval goes further.
+        if self.model.several_peaks and not self._edge and end != limit:
+            best = self._refit(float(last.theta[self.index]), last, thorough=True)
+            if best.loglik > last.loglik + 1e-6:
+                end, _ = self._search(side, cut, limit, thorough=True)
+        return end
+
+    def _search(self, side: int, cut: float, limit: float, thorough: bool) -> tuple[float, Maximum]:
+        last = near = self.maximum
+
+        def height(value: float) -> float:
+            """The root of twice the drop, which is close to linear on the free scale."""
+            nonlocal last, near
+            last = self._refit(value, near, thorough)
+            root = math.sqrt(2 * max(self.maximum.loglik - last.loglik, 0.0))
+            near = last if math.isfinite(last.loglik) and root < 2 * cut else near
+            return root
+
+        origin, origin_height = self.estimate, 0.0
+        if not self.domain.lower < origin < self.domain.upper:
+            # The estimate is infinitely far away on the free scale, so find a point inside the interval to go out from.
+            for distance in (0.0, 2.0, 5.0, 10.0, 20.0, 35.0, 60.0):
+                origin = float(self.domain.from_free(-side * distance))
+                if (origin_height := height(origin)) < cut:
+                    break
+        guess = cut * self._se if 0 < self._se < math.inf else 1.0
+        farthest = _FARTHEST_FREE if self.domain.bounded else 1e12 * max(guess, abs(origin))
+
+        def position(distance: float) -> float:
+            return float(self.domain.shift(origin, side * distance))
+
+        first = min(guess, 2.0) if self.domain.bounded else guess
+        distance = _crossing(lambda d: height(position(d)) - cut, origin_height - cut, first, farthest, position)
+        return (limit if distance is None else position(distance)), last
+
+
+def _crossing(
+    excess: Callable[[float], float], at_zero: float, guess: float, farthest: float, position: Callable[[float], float]
+) -> float | None:
+    """Where `excess` rises through 0, by secant steps kept inside a bracket; None if it has not by `farthest`."""
+    inside, outside = 0.0, math.inf
+    before, before_excess, x = 0.0, at_zero, guess
+    for step in range(_MOST_STEPS):
+        found = excess(x)
+        inside, outside = (x, outside) if found < 0 else (inside, x)
+        if inside >= farthest:
+            return None
+        rise = found - before_excess
+        target = x - found * (x - before) / rise if rise and math.isfinite(rise) else math.nan
+        if abs(found) < 1e-9 or (
+            abs(found * before_excess) < 1e-6 and abs(found) < 1e-4 and inside <= target <= outside
+        ):
+            return target if inside <= target <= outside else x
+        if outside == math.inf:
+            target = min(target if target > x else math.inf, 3 * x if step < 12 else 100 * x, farthest)
+        elif not inside < target < outside or (step > 8 and step % 2):
+            target = (inside + outside) / 2 if inside else outside / 16
+            if position(target) in (position(inside), position(outside)):
+                break
+        before, before_excess, x = x, found, target
+    return inside

@@ -1,0 +1,285 @@
+"""The five regression families: how a response depends on its linear predictor, eta.
+
+As with the sample families, everything reduces over the last axis (the rows) and broadcasts over the others.
+"""
+
+import math
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+import numpy as np
+from scipy.special import expit, log_expit, logit
+
+from mlecore.errors import DataError
+from mlecore.families import FAMILIES, Family, Parameter, get_family
+from mlecore.families import negative_binomial as nb
+from mlecore.families.base import Point, Summary, average, per_value
+from mlecore.families.binomial import log_choose
+from mlecore.families.counts import is_count, tally
+from mlecore.families.gamma import shape_for, shape_loglik
+from mlecore.families.special import binomial_peak, digamma_gap, poisson_peak, trigamma_gap
+from mlecore.formatting import listed
+
+
+class Terms(NamedTuple):
+    """The log-likelihood and its derivatives.
+
+    For each row, `residual` is the first derivative in eta and `weight` is minus the second. If there is an extra
+    parameter, `first` and `second` are the derivatives in it, and `cross` is each residual's derivative in it.
+    """
+
+    loglik: Any
+    residual: Any
+    weight: Any
+    cross: Any = None
+    first: Any = None
+    second: Any = None
+
+
+class Response(ABC):
+    name: str
+    link_name = "log"
+    extra: tuple[Parameter, ...] = ()
+    #: Values of the extra parameters at which the coefficients are fitted first.
+    pilot: tuple[float, ...] = ()
+    #: (summary, eta, *extra) -> Terms
+    terms: Callable[..., Terms]
+
+    @property
+    def family(self) -> Family:
+        return FAMILIES[self.name]
+
+    def mean(self, eta: Any) -> Any:
+        return np.exp(eta)
+
+    def link(self, mean: Any) -> Any:
+        return np.log(mean)
+
+    def arguments(self, eta: Any, *extra: Any) -> Point:
+        """The parameters of `family` for each row."""
+        return self.mean(eta), *extra
+
+    def logpdf(self, y: Any, eta: Any, *extra: Any, **known: Any) -> Any:
+        return self.family.logpdf(y, *self.arguments(eta, *extra), **known)
+
+    @abstractmethod
+    def summarise(self, y: np.ndarray, **known: Any) -> Summary:
+        """Whatever `terms` needs that depends on the response alone."""
+
+    @abstractmethod
+    def start(self, s: Summary) -> tuple[Any, Any]:
+        """A guess at each row's eta, and its weight (None if all are equal), to be fitted by least squares."""
+
+    def extra_starts(self, s: Summary, eta: Any) -> Point:
+        """A start for the extra parameters, given the pilot fit's eta."""
+        return ()
+
+    def pulls(self, s: Summary) -> np.ndarray | None:
+        """+1 or −1 for each row whose likelihood rises for ever as eta goes up or down; 0 where it has a peak."""
+        return None
+
+
+class NormalResponse(Response):
+    name = "normal"
+    link_name = "identity"
+    extra = FAMILIES[name].parameters[1:]
+    pilot = (1.0,)
+
+    def mean(self, eta: Any) -> Any:
+        return eta
+
+    def link(self, mean: Any) -> Any:
+        return mean
+
+    def summarise(self, y: np.ndarray, **known: Any) -> Summary:
+        return Summary(n=y.shape[-1], y=y)
+
+    def start(self, s: Summary) -> tuple[Any, Any]:
+        return s.y, None
+
+    def extra_starts(self, s: Summary, eta: Any) -> Point:
+        return (np.sqrt(average((s.y - eta) ** 2)),)
+
+    def terms(self, s: Summary, eta: Any, sigma: Any) -> Terms:
+        errors, precision = s.y - eta, per_value(sigma**-2.0)
+        about_zero = Summary(n=s.n, centre=0.0, rest=0.0, variance=np.vecdot(errors, errors) / s.n)
+        score, hessian = self.family.derivatives(about_zero, 0.0, sigma)
+        residual = errors * precision
+        weight, cross = np.broadcast_to(precision, residual.shape), residual * per_value(-2 / sigma)
+        return Terms(self.family.loglik(about_zero, 0.0, sigma), residual, weight, cross, score[1], hessian[1][1])
+
+
+class PoissonResponse(Response):
+    name = "poisson"
+
+    def summarise(self, y: np.ndarray, **known: Any) -> Summary:
+        values, times = tally(y)
+        return Summary(
+            n=y.shape[-1],
+            y=y,
+            values=values,
+            times=times,
+            peak=np.vecdot(times, poisson_peak(values)),
+            counts=_Counts.of(y),
+        )
+
+    def start(self, s: Summary) -> tuple[Any, Any]:
+        guess = 0.8 * s.y + 0.2 * np.minimum(per_value(average(s.y)), 2.0)
+        return np.log(guess) + s.y / guess - 1, guess
+
+    def pulls(self, s: Summary) -> np.ndarray:
+        return -s.counts.zero
+
+    def terms(self, s: Summary, eta: Any, *extra: Any) -> Terms:
+        mean = np.exp(eta)
+        return Terms(s.peak - s.counts.lost(eta, mean), s.y - mean, mean)
+
+
+class NegativeBinomialResponse(PoissonResponse):
+    name = "negative_binomial"
+    extra = FAMILIES[name].parameters[1:]
+    pilot = (math.inf,)
+
+    def extra_starts(self, s: Summary, eta: Any) -> Point:
+        """By moments; infinite where the counts vary no more than Poisson counts would."""
+        mean = np.exp(eta)
+        excess = ((s.y - mean) ** 2 - s.y).sum(-1)
+        return (np.where(excess > 1e-10 * s.y.sum(-1), np.vecdot(mean, mean) / excess, np.inf)[()],)
+
+    def terms(self, s: Summary, eta: Any, *extra: Any) -> Terms:
+        size = np.asarray(extra[0])[()]
+        if (size == math.inf).all():
+            return super().terms(s, eta)._replace(cross=np.zeros_like(eta), first=0 / size, second=0 / size)
+        mean, k = np.exp(eta), per_value(np.minimum(size, 1e100))
+        total = mean + k
+        first, second = nb.size_derivatives(s.y, mean, k)
+        peak_first, peak_second = nb.peak_derivatives(s, size)
+        # Each count loses what a Poisson count would with its mean drawn towards it, and pays for the move.
+        drawn = mean * (s.y + k) / total
+        lost = s.counts.lost(eta + np.log((s.y + k) / total), drawn) - (k * first).sum(-1)
+        residual = (s.y - mean) / total
+        return Terms(
+            nb.peak_loglik(s, size) - lost,
+            k * residual,
+            drawn * k / total,
+            residual * mean / total,
+            peak_first + first.sum(-1),
+            peak_second + second.sum(-1),
+        )
+
+
+class BinomialResponse(Response):
+    name = "binomial"
+    link_name = "logit"
+
+    def mean(self, eta: Any) -> Any:
+        return expit(eta)
+
+    def link(self, mean: Any) -> Any:
+        return logit(mean)
+
+    def logpdf(self, y: Any, eta: Any, *extra: Any, **known: Any) -> Any:
+        trials = known.get("trials", 1)
+        value = log_choose(trials, y) + y * log_expit(eta) + (trials - y) * log_expit(-eta)
+        return np.where(is_count(y) & (y <= trials), value, -np.inf)
+
+    def summarise(self, y: np.ndarray, **known: Any) -> Summary:
+        trials = np.asarray(known.get("trials", 1.0), dtype=float)
+        s = Summary(n=y.shape[-1], y=y, trials=trials, failures=trials - y, single=(trials == 1).all())
+        if not s.single:
+            s.peak, s.log_trials = binomial_peak(y, trials).sum(-1), np.log(np.maximum(trials, 1))
+            s.counts = _Counts.of(y), _Counts.of(s.failures)
+        return s
+
+    def start(self, s: Summary) -> tuple[Any, Any]:
+        if s.single:
+            return 4 * s.y - 2, None
+        p, q = (s.y + 0.5) / (s.trials + 1), (s.failures + 0.5) / (s.trials + 1)
+        return np.log(p / q), s.trials * p * q
+
+    def pulls(self, s: Summary) -> np.ndarray:
+        return 1.0 * (s.failures == 0) - (s.y == 0)
+
+    def terms(self, s: Summary, eta: Any) -> Terms:
+        # Both probabilities come from their logs, because 1 − p would round a tiny chance of failure to 0.
+        below, softening = np.minimum(eta, 0), np.log1p(np.exp(-np.abs(eta)))
+        log_p, log_q = below - softening, below - eta - softening
+        p, q = np.exp(log_p), np.exp(log_q)
+        if s.single:
+            loglik = np.vecdot(s.y, log_p) + np.vecdot(s.failures, log_q)
+        else:
+            loglik = s.peak - s.counts[0].lost(s.log_trials + log_p, s.trials * p)
+            loglik = loglik - s.counts[1].lost(s.log_trials + log_q, s.trials * q)
+        return Terms(loglik, s.y * q - s.failures * p, s.trials * p * q)
+
+
+class GammaResponse(Response):
+    name = "gamma"
+    extra = FAMILIES[name].parameters[:1]
+    pilot = (1.0,)
+
+    def arguments(self, eta: Any, *extra: Any) -> Point:
+        return extra[0], extra[0] * np.exp(-eta)
+
+    def summarise(self, y: np.ndarray, **known: Any) -> Summary:
+        logs = np.log(y)
+        return Summary(n=y.shape[-1], y=y, logs=logs, total_log=logs.sum(-1))
+
+    def start(self, s: Summary) -> tuple[Any, Any]:
+        # Values near 0 have logs far below the log of their mean, and would drag the guess down with them.
+        return np.log(0.8 * s.y + 0.2 * per_value(average(s.y))), None
+
+    def extra_starts(self, s: Summary, eta: Any) -> Point:
+        return (shape_for(average(np.expm1(s.logs - eta) - (s.logs - eta))),)
+
+    def terms(self, s: Summary, eta: Any, shape: Any) -> Terms:
+        miss = s.logs - eta
+        excess = np.expm1(miss)
+        gap = average(excess - miss)
+        return Terms(
+            s.n * shape_loglik(shape, gap) - s.total_log,
+            per_value(shape) * excess,
+            per_value(shape) * np.exp(miss),
+            excess,
+            s.n * (digamma_gap(shape) - gap),
+            -s.n * trigamma_gap(shape),
+        )
+
+
+class _Counts(NamedTuple):
+    """Counts made ready for many half-deviances, which keep their digits where y log μ − μ − log y! would not."""
+
+    y: np.ndarray
+    logs: np.ndarray
+    zero: np.ndarray
+
+    @classmethod
+    def of(cls, y: np.ndarray) -> "_Counts":
+        return cls(y, np.log(np.maximum(y, 1)), 1.0 * (y == 0))
+
+    def lost(self, log_mean: Any, mean: Any) -> Any:
+        miss = log_mean - self.logs
+        return np.vecdot(self.y, np.expm1(miss) - miss) + np.vecdot(self.zero, mean)
+
+
+REGRESSIONS: dict[str, Response] = {
+    response.name: response
+    for response in (
+        NormalResponse(),
+        PoissonResponse(),
+        BinomialResponse(),
+        NegativeBinomialResponse(),
+        GammaResponse(),
+    )
+}
+
+
+def get_response(name: str | Response) -> Response:
+    if isinstance(name, Response):
+        return name
+    family = get_family(name).name
+    if response := REGRESSIONS.get("binomial" if family == "bernoulli" else family):
+        return response
+    hint = " For logistic regression, choose binomial." if family == "logistic" else ""
+    raise DataError(f"There is no {family} regression. The choices are {listed(REGRESSIONS)}.{hint}")

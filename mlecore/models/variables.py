@@ -1,0 +1,99 @@
+"""The values that a formula's factors take in a table."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from mlecore import arithmetic
+from mlecore.errors import DataError
+from mlecore.families.base import LARGEST, refuse_rows
+from mlecore.formatting import number
+from mlecore.models.formula import Factor
+from mlecore.tables.columns import as_numbers, usable_column
+
+
+class Categories(NamedTuple):
+    """`codes` index `levels`, and are −1 where the value is missing."""
+
+    codes: np.ndarray
+    levels: tuple[Any, ...]
+
+
+Values = np.ndarray | Categories
+
+
+class Variables:
+    """Reads factors from one table, and keeps track of the rows in which any of them is missing."""
+
+    def __init__(self, frame: Any) -> None:
+        if not isinstance(frame, pd.DataFrame):
+            try:
+                frame = pd.DataFrame(frame)
+            except (ValueError, TypeError):
+                raise DataError("Give the data as a DataFrame, or as a dict of columns of equal length.") from None
+        self.frame = frame if frame.columns.inferred_type == "string" else frame.rename(columns=str)
+        self.missing = np.zeros(len(frame), dtype=bool)
+        self.dates: list[str] = []
+
+    def predictor(self, factor: Factor, categorical: bool = False) -> Values:
+        if factor.column is None:
+            return self.numbers(factor)
+        column = self._column(factor.column)
+        if column.dtype.kind in "iuf" and not (categorical or factor.as_categories):
+            return self._noting_missing(column.to_numpy(dtype=float))
+        codes, levels = pd.factorize(column, sort=True)
+        self.missing |= codes < 0
+        return Categories(codes.astype(np.int32), tuple(levels.tolist()))
+
+    def numbers(self, factor: Factor) -> np.ndarray:
+        if factor.column is not None:
+            column = self._column(factor.column)
+            column = column if column.dtype.kind in "iuf" else as_numbers(column)
+            return self._noting_missing(column.to_numpy(dtype=float))
+        try:
+            expression = arithmetic.parse(str(factor.arithmetic), list(self.frame.columns))
+        except DataError as error:
+            raise DataError(f"In {factor.label}: {error}", "formula") from None
+        columns = {name: self.numbers(Factor(name, column=name)) for name in expression.names}
+        return np.broadcast_to(expression.evaluate(columns), self.missing.shape)
+
+    def option(self, given: Any, role: str) -> Factor | None:
+        """The factor for an offset or for trials: a column's name, arithmetic on columns, or a number."""
+        if given is None:
+            return None
+        if isinstance(given, int | float | np.integer | np.floating):
+            return Factor(number(float(given), 16), arithmetic=repr(float(given)))
+        if not isinstance(given, str):
+            raise DataError(f"Give the {role} as the name of a column, or as one number.")
+        if given in self.frame.columns or (not any(sign in given for sign in "()+-*/`") and not given.isdecimal()):
+            return Factor(given, column=given)
+        return Factor(given, arithmetic=given)
+
+    def complete(self, factor: Factor, values: Values) -> Any:
+        """`values` in the rows where nothing is missing. Call it once every factor has been read."""
+        rows = np.flatnonzero(~self.missing) if self.missing.any() else None
+        if isinstance(values, Categories):
+            codes = values.codes if rows is None else values.codes[rows]
+            present = np.bincount(codes, minlength=len(values.levels)) > 0
+            if present.all():
+                return Categories(codes, values.levels)
+            levels = tuple(level for level, kept in zip(values.levels, present, strict=True) if kept)
+            return Categories((np.cumsum(present) - 1)[codes], levels)
+        values = values if rows is None else values[rows]
+        if values.size and not -LARGEST <= values.min() <= values.max() <= LARGEST:
+            rule = f"{factor.label} must be a number no larger than {number(LARGEST)} in every row"
+            advice = "A log needs values above 0 and a square root needs 0 or more. Mend those rows or the formula."
+            advice = advice if factor.column is None else "Use larger units."
+            refuse_rows(~(np.abs(values) <= LARGEST), values, rows, rule, advice)
+        return values
+
+    def _column(self, name: str) -> pd.Series:
+        column = usable_column(self.frame, name)
+        if name not in self.dates and self.frame.dtypes[name].kind == "M":
+            self.dates.append(name)
+        return column
+
+    def _noting_missing(self, values: np.ndarray) -> np.ndarray:
+        self.missing |= np.isnan(values)
+        return values

@@ -1,0 +1,170 @@
+"""Damped Newton ascent: the solver behind every built-in fit.
+
+Progress is judged by the Newton decrement, g′ H⁻¹ g. It is the squared distance to the maximum in standard errors, so
+no rule here depends on the units of the data. Bounded parameters move on their free scale.
+"""
+
+import math
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from mlecore.domains import Domain
+
+Slopes = tuple[np.ndarray, np.ndarray]
+#: x -> the value there, and a function for the gradient and Hessian, which a rejected step never needs.
+Objective = Callable[[np.ndarray], tuple[float, Callable[[], Slopes]]]
+
+#: Within 1e-8 standard errors of the maximum.
+TIGHT = 1e-16
+#: Enough when only the height matters: the last step is taken on trust, which leaves an error of about 1e-9.
+LOOSE = 1e-6
+
+_NEAR = 1e-4
+_LONGEST_FREE_STEP = 4.0
+
+
+@dataclass(frozen=True)
+class Ascent:
+    """Where a climb ended. `step` is the next Newton step and `hessian` the last curvature, both for all of x."""
+
+    x: np.ndarray
+    value: float
+    converged: bool
+    step: np.ndarray
+    hessian: np.ndarray | None = None
+
+
+def newton(
+    objective: Objective,
+    start: np.ndarray,
+    domains: Sequence[Domain],
+    fixed: Collection[int] = (),
+    *,
+    tolerance: float = TIGHT,
+    max_steps: int = 200,
+    abandon: Callable[[np.ndarray], bool] | None = None,
+    restless: Callable[[np.ndarray, np.ndarray], bool] | None = None,
+) -> Ascent:
+    """Climb from `start`, keeping the `fixed` coordinates and any that begin on, or run to, an end of their domain.
+
+    `abandon(x)` ends a hopeless climb. `restless(x, step)` keeps one going on a plateau where the decrement is tiny.
+    """
+    x = np.array(start, dtype=float)
+    free = [i for i, domain in enumerate(domains) if i not in fixed and domain.lower < x[i] < domain.upper]
+    bounded = [(j, i, domains[i]) for j, i in enumerate(free) if domains[i].bounded]
+    block = None if len(free) == x.size else (np.array(free, dtype=int)[:, None], free)
+    value, slopes = objective(x)
+    step, previous = np.zeros(x.size), math.inf
+    if not free or not math.isfinite(value):
+        return Ascent(x, value, not free and not math.isnan(value), step)
+
+    for _ in range(max_steps):
+        gradient, hessian = slopes()
+        gradient, bend = (gradient.copy(), -hessian) if block is None else (gradient[free], -hessian[block])
+        _to_free_scale(gradient, bend, x, bounded)
+        direction, concave = _direction(gradient, bend)
+        decrement = float(gradient @ direction)
+        if not math.isfinite(decrement):
+            break
+        step[free] = direction
+
+        if concave and decrement < _NEAR:
+            # Rounding sets a floor under the decrement: once it stops falling, nothing more can be gained.
+            done = decrement < tolerance or (previous < 1e-7 and decrement > 0.9 * previous)
+            if (edge := _edge_ahead(step, bounded, 0.25 if done else 0.6)) is not None:
+                x[edge[0]] = edge[1]
+                return newton(objective, x, domains, fixed, tolerance=tolerance, abandon=abandon, restless=restless)
+            if done and not (restless and restless(x, step)):
+                return Ascent(_moved(x, step, bounded), value + decrement / 2, True, step, hessian)
+
+        longest = max((abs(step[i]) for _, i, _ in bounded), default=0.0)
+        length = min(1.0, _LONGEST_FREE_STEP / longest) if longest else 1.0
+        trial = _moved(x, length * step, bounded)
+        if concave and decrement > 0.25 * previous and _within_rounding(x, trial, step[free], bend, free, tolerance):
+            return Ascent(x, value, True, step, hessian)
+        noise = 1e-13 * abs(value) + (1e-7 if concave and decrement < _NEAR else 1e-13)
+        for attempt in range(60):
+            trial_value, trial_slopes = objective(trial)
+            if value + 1e-4 * length * decrement - noise <= trial_value < math.inf:
+                break
+            length *= 0.5 if attempt < 4 else 0.1
+            trial = _moved(x, length * step, bounded)
+        else:
+            break
+        x, value, slopes, previous = trial, trial_value, trial_slopes, decrement
+        if abandon and abandon(x):
+            break
+    return Ascent(x, value, False, step)
+
+
+def inverse_root(information: np.ndarray) -> np.ndarray:
+    """A matrix L with L L′ the inverse of `information`; NaN if that is not positive definite."""
+    try:
+        scale = 1 / np.sqrt(information.diagonal())
+        return scale[:, None] * np.linalg.inv(np.linalg.cholesky(information * scale * scale[:, None])).T
+    except np.linalg.LinAlgError:
+        return np.full_like(information, np.nan)
+
+
+Bounded = list[tuple[int, int, Domain]]
+
+
+def _to_free_scale(gradient: np.ndarray, bend: np.ndarray, x: np.ndarray, bounded: Bounded) -> None:
+    """The chain rule, in place. `bend` is minus the Hessian."""
+    for j, i, domain in bounded:
+        first, second = domain.slopes(x[i])
+        bend[j] *= first
+        bend[:, j] *= first
+        bend[j, j] -= second * gradient[j]
+        gradient[j] *= first
+
+
+def _direction(gradient: np.ndarray, bend: np.ndarray) -> tuple[np.ndarray, bool]:
+    """The Newton step, and whether the surface curves down in every direction. Where it does not, an uphill step."""
+    # Imported here to keep it out of `import mlecore`. It is ten times as quick as numpy.linalg on tiny matrices.
+    from scipy.linalg.lapack import dposv
+
+    _, direction, failed = dposv(bend, gradient)
+    if not failed:
+        return direction, True
+    scale = 1 / np.sqrt(np.maximum(np.abs(bend.diagonal()), 1e-12 * gradient**2) + 1e-300)
+    scaled = bend * scale * scale[:, None]
+    if not np.isfinite(scaled).all():
+        return np.full_like(gradient, np.nan), False
+    curvatures, axes = np.linalg.eigh(scaled)
+    along = (gradient * scale) @ axes / np.maximum(np.abs(curvatures), 1e-14)
+    # On a saddle the gradient vanishes, and the way up is along the axis that curves up.
+    if curvatures[0] < -1e-8 and abs(along[0]) < 0.1:
+        along[0] = math.copysign(0.1, along[0])
+    return scale * (axes @ along), False
+
+
+def _moved(x: np.ndarray, step: np.ndarray, bounded: Bounded) -> np.ndarray:
+    moved = x + step
+    for _, i, domain in bounded:
+        moved[i] = domain.shift(x[i], step[i])
+    return moved
+
+
+def _edge_ahead(step: np.ndarray, bounded: Bounded, threshold: float) -> tuple[int, float] | None:
+    """The closed end that the climb is heading for, if any.
+
+    Near a finite maximum the steps shrink. If the likelihood is quadratic in the distance from an end, a step on the
+    log scale is above ½ exactly when the top of that parabola lies beyond the end.
+    """
+    for _, i, domain in bounded:
+        if step[i] > threshold and domain.upper_closed:
+            return i, domain.upper
+        if step[i] < -threshold and domain.lower_closed:
+            return i, domain.lower
+    return None
+
+
+def _within_rounding(
+    x: np.ndarray, trial: np.ndarray, step: np.ndarray, bend: np.ndarray, free: list[int], tolerance: float
+) -> bool:
+    """Whether all that is left of the step is too fine for floats, as with a huge mean and a tiny spread."""
+    possible = np.where(np.abs(trial - x)[free] > 2 * np.spacing(np.abs(x[free])), step, 0.0)
+    return bool(possible @ bend @ possible < max(tolerance, 1e-12) and (possible != step).any())
