@@ -3,7 +3,10 @@
 from mlecore.errors import DataError, LikelihoodError, NoMaximumError, NotIdentifiedError
 from mlecore.inference.api import fit, loglik, regress
 from mlecore.inference.fit import Fit
+from mlecore.inference.hypotheses import profile_test, score_test, wald_test
 from mlecore.inference.likelihood_ratio import lr_test
+from mlecore.inference.mle import mle
+from mlecore.inference.simulation import simulate
 from mlecore.tables.reading import read_table
 
 __all__ = [
@@ -15,6 +18,11 @@ __all__ = [
     "fit",
     "loglik",
     "lr_test",
+    "mle",
+    "profile_test",
     "read_table",
     "regress",
+    "score_test",
+    "simulate",
+    "wald_test",
 ]
