@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 import streamlit as st
 
-from mlecore.ui import controls, links, syllabus
+from mlecore.ui import controls, exercises, links, syllabus
 from mlecore.ui.display import presenting
 from mlecore.ui.frame import explained, frame, go_to, visiting
 from mlecore.ui.glossary import linked
@@ -29,12 +29,13 @@ class Lesson:
         return lambda draw: self._steps.update({key: (title, draw)})
 
     def recap(self, *points: str) -> None:
-        """The last step: what to remember."""
+        """The last step: what to remember, and an exercise or two."""
 
         @self.step("recap", "Recap")
         def draw() -> None:
             st.subheader("What to remember", anchor=False)
             st.markdown("\n".join(f"- {linked(point)}" for point in points))
+            exercises.after_lesson(self.key)
 
     def code(self, scripts: Callable[[], Scripts]) -> None:
         """Offer scripts that reproduce this step's figures. They are made only when asked for."""
@@ -79,7 +80,7 @@ class Lesson:
 
 
 def _share(view: links.View) -> None:
-    st.code(f"{st.context.url or ''}?{view.query()}", language=None, wrap_lines=True)
+    st.container(key="link").code(f"{st.context.url or ''}?{view.query()}", language=None, wrap_lines=True)
     if view.private:
         st.caption("Your own table never goes into a link, so this one opens the step with its usual data.")
     else:

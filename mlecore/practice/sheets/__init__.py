@@ -1,0 +1,1 @@
+"""The exercises, a few to a file."""

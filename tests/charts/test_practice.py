@@ -1,0 +1,30 @@
+import json
+
+import numpy as np
+import pytest
+
+from mlecore.charts.practice import climb_view, picture_view
+from mlecore.practice import EXERCISES
+
+PROBLEMS = {key: exercise.variant(3)[1] for key, exercise in EXERCISES.items()}
+
+
+def holds(figure, value):
+    return any(np.isclose(v, value, rtol=1e-9) for v in figure.settings.values() if not isinstance(v, str))
+
+
+@pytest.mark.parametrize("key", [key for key, problem in PROBLEMS.items() if problem.kind == "Drag"])
+def test_a_hill_shows_its_top_only_once_revealed(key):
+    climb = PROBLEMS[key]
+    for revealed in (False, True):
+        figure = climb_view(climb, revealed=revealed)
+        assert ("Jump to the maximum" in json.dumps(figure.spec)) == revealed
+        assert ("readout_below" in json.dumps(figure.spec)) == revealed
+        assert [holds(figure, value) for value in (climb.fit.loglik, climb.fit.params.iloc[0])] == [revealed] * 2
+
+
+@pytest.mark.parametrize("key", [key for key, problem in PROBLEMS.items() if problem.picture])
+def test_a_picture_names_each_of_its_series(key):
+    picture = PROBLEMS[key].picture
+    (legend,) = [table for table in picture_view(picture).tables.values() if "words" in table]
+    assert list(legend["words"]) == [series.label for series in picture.series]
