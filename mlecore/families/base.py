@@ -107,7 +107,7 @@ class Family(ABC):
         """Words that complete 'the likelihood ...', if it is unbounded somewhere and yet may have a peak elsewhere."""
         return None
 
-    def collapsed(self, s: Summary, *parameters: float) -> bool:
+    def collapsed(self, s: Summary, held: Held, *parameters: float) -> bool:
         """Whether a search has run into a spike where the likelihood grows without limit."""
         return False
 

@@ -91,7 +91,8 @@ class StudentT(Family):
         centres = np.array([held[0]]) if 0 in held else y
         distances = np.sort(np.abs(y - centres[:, None]))
         # Each centre tries the scales that reach its nearest fifth, third and half of the values.
-        scales = np.maximum(distances[:, [y.size // 5, y.size // 3, y.size // 2]], s.closest) / 2
+        scales = distances[:, [y.size // 5, y.size // 3, y.size // 2]]
+        scales = np.where(scales > 0, scales, s.closest / 2) / 2
         scales = np.full((centres.size, 1), held[1]) if 1 in held else scales
         heights = self.loglik(Summary(n=y.size, y=distances[:, None]), 0.0, scales, df)
         best = heights.max(-1)
@@ -106,8 +107,8 @@ class StudentT(Family):
         where = f"the tied value {number(value, 10)}" if times > 1 else "any one value"
         return f"keeps rising as sigma shrinks to 0 around {where}, with a small df"
 
-    def collapsed(self, s: Summary, *parameters: float) -> bool:
-        return parameters[1] < 1e-6 * s.closest
+    def collapsed(self, s: Summary, held: Held, *parameters: float) -> bool:
+        return 1 not in held and parameters[1] < 1e-4 * s.closest
 
     def loglik(self, s: Summary, mu: Any, sigma: Any, df: Any) -> Any:
         squares = standardised(s, mu, sigma) ** 2

@@ -26,7 +26,7 @@ def loglik(family: str | Family, y: Any, params: Mapping[str, Any] | pd.Series, 
         raise DataError(
             f"The {model.family.adjective} family needs a value for {listed(names)}, by name, and no others."
         )
-    values = [_checked(parameter, params[parameter.name]) for parameter in model.family.parameters]
+    values = [checked_parameter(parameter, params[parameter.name]) for parameter in model.family.parameters]
     try:
         shape = np.broadcast_shapes(*(value.shape for value in values))
     except ValueError:
@@ -46,12 +46,16 @@ def fit(family: str | Family, y: Any, *, trials: Any = None) -> Fit:
 
 def regress(formula: str, data: Any, family: str = "normal", *, trials: Any = None, offset: Any = None) -> Fit:
     """Fit a regression by maximum likelihood. `trials` and `offset` name columns of `data`."""
+    return Fit(regression_model(formula, data, family, trials=trials, offset=offset))
+
+
+def regression_model(formula: str, data: Any, family: str, *, trials: Any, offset: Any) -> RegressionModel:
     response = get_response(family)
     kind = LinearModel if response.name == "normal" else RegressionModel
-    return Fit(kind(response, formula, data, offset, trials))
+    return kind(response, formula, data, offset, trials)
 
 
-def _checked(parameter: Parameter, given: Any) -> np.ndarray:
+def checked_parameter(parameter: Parameter, given: Any) -> np.ndarray:
     rule = f"{parameter.name} must be {parameter.domain.description}"
     try:
         value = np.asarray(given, dtype=float)

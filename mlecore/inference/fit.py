@@ -11,12 +11,13 @@ from scipy.special import ndtri
 
 from mlecore.errors import DataError
 from mlecore.formatting import listed, number
+from mlecore.inference.bootstrap import REPLICATES, bootstrap_intervals
 from mlecore.inference.profile import Profile
 from mlecore.inference.summary import Summary
 from mlecore.models import Maximum, Model, RegressionModel
 from mlecore.models.linear import LinearModel
 
-METHODS = ("profile", "wald", "exact")
+METHODS = ("profile", "wald", "exact", "bootstrap")
 
 
 class Fit:
@@ -80,8 +81,19 @@ class Fit:
         """The method that `confint` uses unless told otherwise."""
         return "exact" if self.model.prefers_exact else "profile"
 
-    def confint(self, level: float = 0.95, method: str | None = None, *, names: Any = None) -> pd.DataFrame:
-        """Confidence intervals, in columns lower and upper, for every parameter or for those in `names`."""
+    def confint(
+        self,
+        level: float = 0.95,
+        method: str | None = None,
+        *,
+        names: Any = None,
+        replicates: int = REPLICATES,
+        seed: int = 0,
+    ) -> pd.DataFrame:
+        """Confidence intervals, in columns lower and upper, for every parameter or for those in `names`.
+
+        `replicates` and `seed` are for the bootstrap.
+        """
         tail, method = tail_of(level), method or self.default_method
         wanted = self.model.names if names is None else [names] if isinstance(names, str) else list(names)
         indices = [self.index(name) for name in wanted]
@@ -89,6 +101,8 @@ class Fit:
             ends: Any = [self.profile(name).interval(level) for name in wanted]
         elif method == "wald":
             ends = (self.theta[:, None] + ndtri(tail) * self._se[:, None] * [1, -1])[indices]
+        elif method == "bootstrap":
+            ends = bootstrap_intervals(self.model, self.theta, indices, tail, replicates, seed)
         elif method == "exact":
             with np.errstate(all="ignore"):
                 ends = self.model.exact_intervals(self.maximum, tail)

@@ -1,16 +1,19 @@
 """The profile likelihood: the best that a model can do with one parameter held."""
 
+import itertools
 import math
 from collections.abc import Callable
 
 import numpy as np
 from scipy.special import ndtri
 
+from mlecore.errors import NoMaximumError
 from mlecore.models.base import Maximum, Model
 
 #: On a log or logit scale, an end this far from the estimate is the end of the domain for any purpose.
 _FARTHEST_FREE = 100.0
-_MOST_STEPS = 100
+_MOST_STEPS = 200
+_MOST_FAILURES = 20
 
 
 class Profile:
@@ -24,7 +27,8 @@ class Profile:
             free_root = root / [[domain.slopes(x)[0]] for domain, x in zip(self.domains, maximum.theta, strict=True)]
             #: The standard error on the free scale, and how far the others move on theirs per unit of this one.
             self._se = float(np.linalg.norm(free_root[index]))
-            self._drift = np.nan_to_num(free_root @ free_root[index] / self._se**2, posinf=0, neginf=0)
+            self._drift = free_root @ free_root[index] / self._se**2
+        self._free = np.array([domain.to_free(x) for domain, x in zip(self.domains, maximum.theta, strict=True)])
         self._edge = bool(model.on_edge(maximum.theta).any())
 
     def at(self, value: float) -> Maximum:
@@ -38,21 +42,21 @@ class Profile:
         with np.errstate(all="ignore"):
             return self._end(-1, cut), self._end(1, cut)
 
-    def _refit(self, value: float, near: Maximum, thorough: bool) -> Maximum:
-        held = {self.index: value}
+    def _start(self, value: float, near: Maximum) -> np.ndarray:
+        """`near`, carried along the ridge to `value`: by the covariance, or else on the line through the maximum."""
         move = self.domain.to_free(value) - self.domain.to_free(near.theta[self.index])
-        start = near.theta
-        if math.isfinite(move):
-            steps = (
-                np.clip(move * d, -3, 3) if domain.bounded else move * d
-                for domain, d in zip(self.domains, self._drift, strict=True)
-            )
-            start = np.array(
-                [
-                    d.shift(x, step) if d.lower < x < d.upper else x
-                    for d, x, step in zip(self.domains, start, steps, strict=True)
-                ]
-            )
+        drift = self._drift
+        if near is not self.maximum:
+            travelled = np.array([d.to_free(x) for d, x in zip(self.domains, near.theta, strict=True)]) - self._free
+            drift = travelled / travelled[self.index]
+        start = near.theta.copy()
+        for i, domain in enumerate(self.domains):
+            if math.isfinite(step := move * drift[i]) and domain.lower < start[i] < domain.upper:
+                start[i] = domain.shift(start[i], min(max(step, -3), 3) if domain.bounded else step)
+        return start
+
+    def _refit(self, value: float, near: Maximum, thorough: bool) -> Maximum:
+        held, start = {self.index: value}, self._start(value, near)
         if not (thorough and (self.model.several_peaks or self._edge)) and (peak := self.model.climb(start, held)):
             return peak
         return self.model.maximise(held, start)
@@ -71,11 +75,17 @@ class Profile:
 
     def _search(self, side: int, cut: float, limit: float, thorough: bool) -> tuple[float, Maximum]:
         last = near = self.maximum
+        failures = itertools.count()
 
         def height(value: float) -> float:
             """The root of twice the drop, which is close to linear on the free scale."""
             nonlocal last, near
-            last = self._refit(value, near, thorough)
+            try:
+                last = self._refit(value, near, thorough)
+            except NoMaximumError:
+                if next(failures) == _MOST_FAILURES:
+                    raise
+                return math.nan
             root = math.sqrt(2 * max(self.maximum.loglik - last.loglik, 0.0))
             near = last if math.isfinite(last.loglik) and root < 2 * cut else near
             return root
@@ -105,7 +115,10 @@ def _crossing(
     inside, outside = 0.0, math.inf
     before, before_excess, x = 0.0, at_zero, guess
     for step in range(_MOST_STEPS):
-        found = excess(x)
+        if math.isnan(found := excess(x)):
+            # The refit failed, which happens far beyond the end, where the likelihood overflows.
+            x = inside + (x - inside) / 8
+            continue
         inside, outside = (x, outside) if found < 0 else (inside, x)
         if inside >= farthest:
             return None

@@ -74,11 +74,11 @@ class Model(ABC):
             [parameter.domain for parameter in self.parameters],
             held,
             tolerance=LOOSE if held else TIGHT,
-            abandon=self.collapsed,
+            abandon=lambda theta: self.collapsed(theta, held),
         )
         return Maximum(ascent.x, ascent.value) if ascent.converged else None
 
-    def collapsed(self, theta: np.ndarray) -> bool:
+    def collapsed(self, theta: np.ndarray, held: Held) -> bool:
         """Whether a climb has run into a spike where the likelihood grows without limit."""
         return False
 

@@ -5,11 +5,12 @@ coefficients are A γ. A large Z is never stored: it is rebuilt a block of rows 
 """
 
 from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property
 
 import numpy as np
 
 from mlecore.errors import DataError, NotIdentifiedError
-from mlecore.families.base import SMALLEST
+from mlecore.families.base import SMALLEST, Held
 from mlecore.formatting import listed, number
 
 _BLOCK_CELLS = 2**16
@@ -67,6 +68,34 @@ class Basis:
         pieces = [block @ inner for block in self._blocks()]
         return pieces[0] if len(pieces) == 1 else np.concatenate(pieces)
 
+    def eta(self, coefficients: np.ndarray) -> np.ndarray:
+        """X β, free of the rounding that large origins would add row by row."""
+        return self.times(self.from_coefficients @ coefficients)
+
+    @cached_property
+    def column_totals(self) -> np.ndarray:
+        """Z′ 1."""
+        return self.project(np.ones(len(self.X)))
+
+    def axes(self, held: Held) -> np.ndarray:
+        """Orthonormal directions of γ that leave the held coefficients as they are."""
+        if not (indices := self._among_coefficients(held)):
+            return np.eye(self.centre.size)
+        return np.linalg.qr(self.to_coefficients[indices].T, mode="complete")[0][:, len(indices) :]
+
+    def nearest(self, coefficients: np.ndarray, held: Held) -> tuple[np.ndarray, float]:
+        """The coefficients with the held values whose eta is nearest to that of these, and its squared distance."""
+        indices = self._among_coefficients(held)
+        if not any(misses := [held[i] - coefficients[i] for i in indices]):
+            return coefficients, 0.0
+        rows = self.to_coefficients[indices]
+        if len(indices) == 1:
+            move = rows[0] * (misses[0] / (rows[0] @ rows[0]))
+        else:
+            axes, triangle = np.linalg.qr(rows.T)
+            move = axes @ np.linalg.solve(triangle.T, misses)
+        return coefficients + self.to_coefficients @ move, float(move @ move)
+
     def project(self, vector: np.ndarray) -> np.ndarray:
         """Z′ v."""
         return sum(vector[rows] @ block for rows, block in zip(self._slices, self._blocks(), strict=True)) @ self._after
@@ -91,6 +120,9 @@ class Basis:
         coefficients = self.to_coefficients @ gamma
         coefficients[0] += level
         return coefficients, residuals
+
+    def _among_coefficients(self, held: Held) -> list[int]:
+        return [i for i in held if i < self.centre.size]
 
     def _store(self) -> None:
         if self.X.nbytes <= _STORED_BYTES:

@@ -27,11 +27,8 @@ class LinearModel(RegressionModel):
     def maximise(self, held: Held | None = None, start: np.ndarray | None = None) -> Maximum:
         held, k = held or {}, self.k
         (coefficients, squares), spread = self._solution, self.basis.to_coefficients
-        if indices := [i for i in held if i < k]:
-            # In orthonormal coordinates, the shortest move that meets the constraints adds least to the squares.
-            axes, triangle = np.linalg.qr(spread[indices].T)
-            move = np.linalg.solve(triangle.T, [held[i] - coefficients[i] for i in indices])
-            coefficients, squares = coefficients + spread @ (axes @ move), squares + move @ move
+        coefficients, added = self.basis.nearest(coefficients, held)
+        squares += added
         sigma = held.get(k, math.sqrt(squares / self.n))
         loglik = -self.n * (math.log(sigma) + LOG_ROOT_2PI) - squares / sigma / sigma / 2
         root = np.zeros((k + 1, k + 1))

@@ -45,6 +45,8 @@ class Response(ABC):
     pilot: tuple[float, ...] = ()
     #: (summary, eta, *extra) -> Terms
     terms: Callable[..., Terms]
+    #: (summary, eta) -> the best amount to add to every eta, where a formula gives it.
+    level: Callable[..., Any] | None = None
 
     @property
     def family(self) -> Family:
@@ -128,6 +130,9 @@ class PoissonResponse(Response):
         guess = 0.8 * s.y + 0.2 * np.minimum(per_value(average(s.y)), 2.0)
         return np.log(guess) + s.y / guess - 1, guess
 
+    def level(self, s: Summary, eta: Any) -> Any:
+        return np.log(average(s.y)) - _log_mean_exp(eta)
+
     def pulls(self, s: Summary) -> np.ndarray:
         return -s.counts.zero
 
@@ -151,6 +156,8 @@ class NegativeBinomialResponse(PoissonResponse):
         size = np.asarray(extra[0])[()]
         if (size == math.inf).all():
             return super().terms(s, eta)._replace(cross=np.zeros_like(eta), first=0 / size, second=0 / size)
+        # Past this a mean would overflow, and the log-probability is a straight line in eta.
+        beyond, eta = np.maximum(eta - 400, 0).sum(-1), np.minimum(eta, 400)
         mean, k = np.exp(eta), per_value(np.minimum(size, 1e100))
         total = mean + k
         first, second = nb.size_derivatives(s.y, mean, k)
@@ -160,11 +167,11 @@ class NegativeBinomialResponse(PoissonResponse):
         lost = s.counts.lost(eta + np.log((s.y + k) / total), drawn) - (k * first).sum(-1)
         residual = (s.y - mean) / total
         return Terms(
-            nb.peak_loglik(s, size) - lost,
+            nb.peak_loglik(s, size) - lost - k[..., 0] * beyond,
             k * residual,
             drawn * k / total,
             residual * mean / total,
-            peak_first + first.sum(-1),
+            peak_first + first.sum(-1) - beyond,
             peak_second + second.sum(-1),
         )
 
@@ -230,6 +237,9 @@ class GammaResponse(Response):
         # Values near 0 have logs far below the log of their mean, and would drag the guess down with them.
         return np.log(0.8 * s.y + 0.2 * per_value(average(s.y))), None
 
+    def level(self, s: Summary, eta: Any) -> Any:
+        return _log_mean_exp(s.logs - eta)
+
     def extra_starts(self, s: Summary, eta: Any) -> Point:
         return (shape_for(average(np.expm1(s.logs - eta) - (s.logs - eta))),)
 
@@ -245,6 +255,11 @@ class GammaResponse(Response):
             s.n * (digamma_gap(shape) - gap),
             -s.n * trigamma_gap(shape),
         )
+
+
+def _log_mean_exp(x: np.ndarray) -> Any:
+    top = x.max(-1)
+    return top + np.log(average(np.exp(x - per_value(top))))
 
 
 class _Counts(NamedTuple):

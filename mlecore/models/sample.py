@@ -73,8 +73,8 @@ class SampleModel(Model):
         theta = with_held(self.family.starts(self.summary, held)[0], held)
         return Maximum(theta, float(self.family.loglik(self.summary, *theta)))
 
-    def collapsed(self, theta: np.ndarray) -> bool:
-        return self.family.collapsed(self.summary, *theta)
+    def collapsed(self, theta: np.ndarray, held: Held) -> bool:
+        return self.family.collapsed(self.summary, held, *theta)
 
     def best(self, peaks: Iterable[Maximum | None], held: Held) -> Maximum:
         found = [peak for peak in peaks if peak is not None]

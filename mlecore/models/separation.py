@@ -27,8 +27,8 @@ def refuse_pure_groups(model: "RegressionModel", pulls: np.ndarray) -> None:
     outcome = model.design.formula.response.label
     if pulls[0] and (pulls == pulls[0]).all() and (model.design.formula.intercept or model.groups):
         raise NoMaximumError(
-            f"{outcome} has {_only(model, pulls[0])}, so the likelihood keeps rising as the fitted {_limit(model, pulls[0])} "
-            "and no coefficient can be estimated. The data need some rows with another outcome.",
+            f"{outcome} has {_only(model, pulls[0])}, so the likelihood keeps rising as the fitted "
+            f"{_limit(model, pulls[0])}, and no coefficient can be estimated. Add rows with another outcome.",
             "zero-counts" if model.response.link_name == "log" else "separation",
         )
     for term, cells in model.groups.items():
@@ -41,15 +41,15 @@ def refuse_pure_groups(model: "RegressionModel", pulls: np.ndarray) -> None:
             )
             pull, counts = totals[pure[0]], model.response.link_name == "log"
             raise NoMaximumError(
-                f"Where {group}, {outcome} has {_only(model, pull)}{'' if counts else ' (separation)'}. The likelihood "
-                f"keeps rising as that level's fitted {_limit(model, pull)}, so its coefficient has no finite estimate. "
-                "Merge the level with another, or leave its rows out.",
+                f"Where {group}, {outcome} has {_only(model, pull)}{'' if counts else ' (separation)'}. The "
+                f"likelihood keeps rising as that level's fitted {_limit(model, pull)}, so its coefficient has no "
+                "finite estimate. Merge the level with another, or leave its rows out.",
                 "zero-counts" if counts else "separation",
             )
 
 
 def refuse_separation(model: "RegressionModel", pulls: np.ndarray, eta: np.ndarray) -> None:
-    """Raise if the likelihood climbs for ever in some direction. `eta` is where Newton's method got to, less offsets."""
+    """Raise if the likelihood climbs for ever in some direction. `eta` is X β where Newton's method stopped."""
     if not pulls.any():
         return
     X, intercept = model.X, model.design.formula.intercept

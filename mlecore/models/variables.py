@@ -32,9 +32,15 @@ class Variables:
                 frame = pd.DataFrame(frame)
             except (ValueError, TypeError):
                 raise DataError("Give the data as a DataFrame, or as a dict of columns of equal length.") from None
-        self.frame = frame if frame.columns.inferred_type == "string" else frame.rename(columns=str)
+        # Either way this is a new frame over the same data, which later edits by the caller cannot reach.
+        self.frame = frame.copy(deep=False) if frame.columns.inferred_type == "string" else frame.rename(columns=str)
         self.missing = np.zeros(len(frame), dtype=bool)
-        self.dates: list[str] = []
+        self._used: dict[str, None] = {}
+
+    @property
+    def dates(self) -> list[str]:
+        """The columns read so far that hold dates."""
+        return [name for name in self._used if self.frame[name].dtype.kind == "M"]
 
     def predictor(self, factor: Factor, categorical: bool = False) -> Values:
         if factor.column is None:
@@ -90,8 +96,7 @@ class Variables:
 
     def _column(self, name: str) -> pd.Series:
         column = usable_column(self.frame, name)
-        if name not in self.dates and self.frame.dtypes[name].kind == "M":
-            self.dates.append(name)
+        self._used[name] = None
         return column
 
     def _noting_missing(self, values: np.ndarray) -> np.ndarray:

@@ -5,7 +5,7 @@ no rule here depends on the units of the data. Bounded parameters move on their 
 """
 
 import math
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -23,6 +23,7 @@ LOOSE = 1e-6
 
 _NEAR = 1e-4
 _LONGEST_FREE_STEP = 4.0
+_SHORTENINGS = (2.0, 4.0, 8.0, 16.0, *(10.0**power for power in range(2, 40)))
 
 
 @dataclass(frozen=True)
@@ -44,56 +45,56 @@ def newton(
     *,
     tolerance: float = TIGHT,
     max_steps: int = 200,
+    radius: float | None = None,
     abandon: Callable[[np.ndarray], bool] | None = None,
     restless: Callable[[np.ndarray, np.ndarray], bool] | None = None,
 ) -> Ascent:
     """Climb from `start`, keeping the `fixed` coordinates and any that begin on, or run to, an end of their domain.
 
+    A step that fails is shortened. If all coordinates share one scale, give the `radius` of a first trust region, and
+    the step is also turned towards the gradient, which crosses regions with no curvature.
     `abandon(x)` ends a hopeless climb. `restless(x, step)` keeps one going on a plateau where the decrement is tiny.
     """
     x = np.array(start, dtype=float)
     free = [i for i, domain in enumerate(domains) if i not in fixed and domain.lower < x[i] < domain.upper]
     bounded = [(j, i, domains[i]) for j, i in enumerate(free) if domains[i].bounded]
-    block = None if len(free) == x.size else (np.array(free, dtype=int)[:, None], free)
+    chosen, block = (slice(None), ...) if len(free) == x.size else (free, (np.array(free, dtype=int)[:, None], free))
     value, slopes = objective(x)
     step, previous = np.zeros(x.size), math.inf
     if not free or not math.isfinite(value):
         return Ascent(x, value, not free and not math.isnan(value), step)
 
     for _ in range(max_steps):
-        gradient, hessian = slopes()
-        gradient, bend = (gradient.copy(), -hessian) if block is None else (gradient[free], -hessian[block])
+        full_gradient, hessian = slopes()
+        gradient, bend = full_gradient[chosen].copy(), -hessian[block]
         _to_free_scale(gradient, bend, x, bounded)
         direction, concave = _direction(gradient, bend)
-        decrement = float(gradient @ direction)
-        if not math.isfinite(decrement):
-            break
-        step[free] = direction
-
-        if concave and decrement < _NEAR:
+        step[chosen], decrement = direction, float(gradient @ direction)
+        if near := concave and 0 <= decrement < _NEAR:
             # Rounding sets a floor under the decrement: once it stops falling, nothing more can be gained.
             done = decrement < tolerance or (previous < 1e-7 and decrement > 0.9 * previous)
-            if (edge := _edge_ahead(step, bounded, 0.25 if done else 0.6)) is not None:
+            if edge := _edge_ahead(step, bounded, 0.25 if done else 0.6):
                 x[edge[0]] = edge[1]
-                return newton(objective, x, domains, fixed, tolerance=tolerance, abandon=abandon, restless=restless)
+                return newton(
+                    objective, x, domains, fixed, tolerance=tolerance, radius=radius, restless=restless, abandon=abandon
+                )
             if done and not (restless and restless(x, step)):
                 return Ascent(_moved(x, step, bounded), value + decrement / 2, True, step, hessian)
-
-        longest = max((abs(step[i]) for _, i, _ in bounded), default=0.0)
-        length = min(1.0, _LONGEST_FREE_STEP / longest) if longest else 1.0
-        trial = _moved(x, length * step, bounded)
-        if concave and decrement > 0.25 * previous and _within_rounding(x, trial, step[free], bend, free, tolerance):
+        if concave and 0.25 * previous < decrement < 1 and _within_rounding(x, step, bounded, bend, free, tolerance):
             return Ascent(x, value, True, step, hessian)
-        noise = 1e-13 * abs(value) + (1e-7 if concave and decrement < _NEAR else 1e-13)
-        for attempt in range(60):
+
+        noise = 1e-13 * abs(value) + (1e-7 if near else 1e-13)
+        for move in _ever_shorter(direction, gradient, bend, bounded, radius):
+            step[chosen] = move
+            trial = _moved(x, step, bounded)
             trial_value, trial_slopes = objective(trial)
-            if value + 1e-4 * length * decrement - noise <= trial_value < math.inf:
+            if value + 1e-4 * (gradient @ move) - noise <= trial_value < math.inf:
                 break
-            length *= 0.5 if attempt < 4 else 0.1
-            trial = _moved(x, length * step, bounded)
         else:
             break
         x, value, slopes, previous = trial, trial_value, trial_slopes, decrement
+        if radius and move is not direction:
+            radius = 30 * math.sqrt(move @ move)
         if abandon and abandon(x):
             break
     return Ascent(x, value, False, step)
@@ -129,7 +130,8 @@ def _direction(gradient: np.ndarray, bend: np.ndarray) -> tuple[np.ndarray, bool
     _, direction, failed = dposv(bend, gradient)
     if not failed:
         return direction, True
-    scale = 1 / np.sqrt(np.maximum(np.abs(bend.diagonal()), 1e-12 * gradient**2) + 1e-300)
+    diagonal = np.abs(bend.diagonal())
+    scale = 1 / np.sqrt(np.where(diagonal > 0, diagonal, gradient**2) + 1e-300)
     scaled = bend * scale * scale[:, None]
     if not np.isfinite(scaled).all():
         return np.full_like(gradient, np.nan), False
@@ -139,6 +141,29 @@ def _direction(gradient: np.ndarray, bend: np.ndarray) -> tuple[np.ndarray, bool
     if curvatures[0] < -1e-8 and abs(along[0]) < 0.1:
         along[0] = math.copysign(0.1, along[0])
     return scale * (axes @ along), False
+
+
+def _ever_shorter(
+    direction: np.ndarray, gradient: np.ndarray, bend: np.ndarray, bounded: Bounded, radius: float | None
+) -> Iterator[np.ndarray]:
+    """The Newton step, if it is not too long, and then shorter and shorter substitutes."""
+
+    def capped(move: np.ndarray) -> np.ndarray:
+        longest = max((abs(move[j]) for j, _, _ in bounded), default=0.0)
+        return move if longest <= _LONGEST_FREE_STEP else move * (_LONGEST_FREE_STEP / longest)
+
+    length = math.sqrt(direction @ direction)
+    if length < (radius or math.inf):
+        yield capped(direction)
+    if not (np.isfinite(bend).all() and np.isfinite(gradient).all()):
+        return
+    if radius:
+        curvatures, axes = np.linalg.eigh(bend)
+        damping = np.linalg.norm(gradient) / (length if length < radius else radius)
+        for growth in _SHORTENINGS:
+            yield capped(axes @ (gradient @ axes / (np.abs(curvatures) + damping * growth / 2)))
+    elif math.isfinite(length):
+        yield from (capped(direction) / shortening for shortening in _SHORTENINGS)
 
 
 def _moved(x: np.ndarray, step: np.ndarray, bounded: Bounded) -> np.ndarray:
@@ -163,8 +188,9 @@ def _edge_ahead(step: np.ndarray, bounded: Bounded, threshold: float) -> tuple[i
 
 
 def _within_rounding(
-    x: np.ndarray, trial: np.ndarray, step: np.ndarray, bend: np.ndarray, free: list[int], tolerance: float
+    x: np.ndarray, step: np.ndarray, bounded: Bounded, bend: np.ndarray, free: list[int], tolerance: float
 ) -> bool:
     """Whether all that is left of the step is too fine for floats, as with a huge mean and a tiny spread."""
-    possible = np.where(np.abs(trial - x)[free] > 2 * np.spacing(np.abs(x[free])), step, 0.0)
-    return bool(possible @ bend @ possible < max(tolerance, 1e-12) and (possible != step).any())
+    visible = (np.abs(_moved(x, step, bounded) - x) > 2 * np.spacing(np.abs(x)))[free]
+    possible = step[free] * visible
+    return bool(not visible.all() and possible @ bend @ possible < max(tolerance, 1e-12))
