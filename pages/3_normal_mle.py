@@ -1,5 +1,7 @@
 """Lesson 3: two parameters at once."""
 
+import math
+
 import streamlit as st
 from mlecore.inference.fit import Fit
 
@@ -31,8 +33,16 @@ def truth_of(sample: pickers.Sample) -> list[Candidate]:
     return [Candidate("Truth", sample.truth, palette.TRUTH)] if sample.truth else []
 
 
-def loglik_of(sample: pickers.Sample, candidate: Candidate) -> float:
-    return float(mlecore.loglik("normal", sample.y, dict(zip(("mu", "sigma"), candidate.values, strict=True))))
+def loglik_at(sample: pickers.Sample, mu: float, sigma: float) -> float:
+    return float(mlecore.loglik("normal", sample.y, {"mu": mu, "sigma": sigma}))
+
+
+def usual_rival(mu: float, sigma: float) -> tuple[float, float]:
+    """N(65, 20), unless that would be off the picture."""
+    if 30 < mu < 80 and 3 < sigma < 40:
+        return 65, 20
+    decimals = 1 - math.floor(math.log10(sigma))
+    return round(mu + 1.5 * sigma, decimals), round(2 * sigma, decimals)
 
 
 @lesson.step("fit", "Fit by hand")
@@ -41,34 +51,27 @@ def fit_by_hand() -> None:
     mu, sigma = fit.params
     say(
         "A normal distribution has two parameters, so its [[log-likelihood]] is a surface: a hill seen from above, "
-        "darker where it is higher. Every point on it is one bell curve."
+        "bluer where it is higher. Every point on it is one bell curve."
     )
     chart = st.container()
-    # The usual rival would be off the picture for data that are nowhere near it.
-    usual = (
-        (65, 20)
-        if 30 < mu < 80 and 3 < sigma < 40
-        else (float(estimate(mu + 1.5 * sigma, 100 * sigma).replace("−", "-")), float(f"{2 * sigma:.2g}"))
-    )
     with controls.row():
-        rival = Candidate(
-            "Rival", controls.parameters("rival_", "Rival", sample.family.parameters, usual, repr(usual)), palette.RIVAL
-        )
-    candidates = [*truth_of(sample), rival]
+        usual = usual_rival(mu, sigma)
+        values = controls.parameters("rival_", "Rival", sample.family.parameters, usual, repr(usual))
+    candidates = [*truth_of(sample), Candidate("Rival", values, palette.RIVAL)]
+    halved, doubled = (fixed(fit.loglik - loglik_at(sample, mu, factor * sigma), 1) for factor in (0.5, 2))
     with chart:
         show(sample_view(fit, sample.label, candidates, drop=max(9, 0.3 * fit.n)))
-    scored = [("Maximum", (mu, sigma), fit.loglik), *((c.label, c.values, loglik_of(sample, c)) for c in candidates)]
+        task(
+            "Drag sideways, then up and down. Is a σ that is too small punished more or less than one that is too large?",
+            f"μ slides the bell and σ widens it. Halving the best σ costs {halved}, and doubling it only {doubled}: a "
+            f"narrow bell calls the outer values nearly impossible. The top is at {estimates(fit)}."
+            + (" It beats even the truth, because it is tuned to this one sample." if sample.truth else ""),
+        )
+    scored = [("Maximum", (mu, sigma), fit.loglik), *((c.label, c.values, loglik_at(sample, *c.values)) for c in candidates)]
     table(
         "Candidates for these data",
         ["Candidate", "μ", "σ", "Log-likelihood", "Likelihood"],
         [(name, *map(estimate, values, fit.se), fixed(loglik), from_log(loglik)) for name, values, loglik in scored],
-    )
-    task(
-        "Drag sideways, then up and down. Is a σ that is too small punished more or less than one that is too large?",
-        f"μ slides the bell and σ widens it. Halving the best σ costs {fixed(fit.loglik - loglik_of(sample, Candidate('', (mu, sigma / 2), '')), 1)}, "
-        f"and doubling it only {fixed(fit.loglik - loglik_of(sample, Candidate('', (mu, sigma * 2), '')), 1)}: a narrow bell "
-        f"calls the outer values nearly impossible. The top is at {estimates(fit)}."
-        + (" It beats even the truth, because it is tuned to this one sample." if sample.truth else ""),
     )
 
 
@@ -83,7 +86,7 @@ def regions() -> None:
     show(sample_view(fit, sample.label, truth_of(sample)))
     where = ""
     for truth in truth_of(sample):
-        drop = fit.loglik - loglik_of(sample, truth)
+        drop = fit.loglik - loglik_at(sample, *truth.values)
         where = f" Here the truth is {fixed(drop, 2)} below, so it is {'inside' if drop <= joint_drop(0.95) else 'outside'}."
     task(
         "Drag along the 95% contour and read how far below the maximum you are. Then simulate samples of 10 and of "
@@ -102,6 +105,12 @@ def solve() -> None:
         "sample mean, whatever σ is. The chart holds μ there and leaves σ to you."
     )
     show(tangent_view(landscape.of_sample(fit).along(1)))
+    task(
+        "Level the tangent and read the curvature. Work out 1 ÷ √(−curvature), and look for it in the table.",
+        f"The curvature at the top is {number(-(fit.se['sigma'] ** -2), 3)}, which gives {number(fit.se['sigma'], 3)}: the "
+        "[[standard error]] of σ̂. A sharper peak means a more certain estimate. For the normal distribution the two "
+        "standard errors come to σ̂ ÷ √n and σ̂ ÷ √(2n).",
+    )
     st.latex(
         r"\log L(\mu, \sigma) = -n \log \sigma - \tfrac{n}{2} \log 2\pi - \frac{1}{2\sigma^2} \sum_i (y_i - \mu)^2"
     )
@@ -115,12 +124,6 @@ def solve() -> None:
         rf"(y_i - \hat\mu)^2 = 0 \\ \hat\sigma &= \sqrt{{\frac{{{tex(n * sigma**2, 6)}}}{{{n}}}}} = {tex(sigma, 5)} \end{{aligned}}"
     )
     estimates_table(fit)
-    task(
-        "Level the tangent and read the curvature. Work out 1 ÷ √(−curvature), and look for it in the table.",
-        f"The curvature at the top is {number(-(fit.se['sigma'] ** -2), 3)}, which gives {number(fit.se['sigma'], 3)}: the "
-        "[[standard error]] of σ̂. A sharper peak means a more certain estimate. For the normal distribution the two "
-        "standard errors come to σ̂ ÷ √n and σ̂ ÷ √(2n).",
-    )
 
 
 @lesson.step("divisor", "σ̂ is not sd()")
@@ -134,16 +137,16 @@ def divisor() -> None:
         "and s by n − 1."
     )
     show(spread_about(fit, sample.truth[0] if sample.truth else None))
-    squares = tex(n * sigma**2, digits)
-    st.latex(
-        rf"\hat\sigma = \sqrt{{\frac{{{squares}}}{{{n}}}}} = {tex(sigma, digits)} \qquad "
-        rf"s = \sqrt{{\frac{{{squares}}}{{{n - 1}}}}} = {tex(sd, digits)}"
-    )
     task(
         "Look for a centre about which the data are less spread than about their own mean.",
         "There is none. So the data are always at least as close to their own mean as to the true one, and σ̂² runs low: "
         f"on average it is (n − 1) ÷ n of σ², here {number((n - 1) / n, digits)}. Dividing by n − 1 removes that bias "
         "from the variance. Maximum likelihood promises the best fit to this sample, not an unbiased estimate.",
+    )
+    squares = tex(n * sigma**2, digits)
+    st.latex(
+        rf"\hat\sigma = \sqrt{{\frac{{{squares}}}{{{n}}}}} = {tex(sigma, digits)} \qquad "
+        rf"s = \sqrt{{\frac{{{squares}}}{{{n - 1}}}}} = {tex(sd, digits)}"
     )
 
 

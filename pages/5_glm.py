@@ -1,5 +1,7 @@
 """Lesson 5: regression for counts and for yes-or-no outcomes."""
 
+from itertools import pairwise
+
 import streamlit as st
 from mlecore.inference.fit import Fit
 
@@ -39,14 +41,14 @@ def poisson() -> None:
         "make the *log* of its mean a straight line. That log is called the [[link function]]."
     )
     show(regression_view(fit, data.x, data.y, on_link_scale))
-    st.latex(r"y_i \sim \text{Poisson}(\lambda_i) \qquad \log \lambda_i = \alpha + \beta x_i")
-    estimates_table(fit, COEFFICIENTS, "Rate ratio")
     task(
         "Fit the curve, and watch the sideways bars spread as the mean grows. Then switch to the link scale.",
         f"The maximum log-likelihood is {fixed(fit.loglik, 5)}. On the link scale the curve is a straight line. So each "
         f"extra unit of {plain(data.x)} *multiplies* the expected count, by exp(β̂) = {from_log(fit.params.iloc[1], 4)}: "
         "the rate ratio.",
     )
+    st.latex(r"y_i \sim \text{Poisson}(\lambda_i) \qquad \log \lambda_i = \alpha + \beta x_i")
+    estimates_table(fit, COEFFICIENTS, "Rate ratio")
 
 
 @lesson.step("equations", "The equations")
@@ -59,17 +61,17 @@ def equations() -> None:
         "says that an expected total must match the observed one."
     )
     show(charts.score_balance(fit))
+    task(
+        "Make the first pair of bars match. How many guesses can do that? Now match both pairs at once.",
+        "A whole line of guesses matches the first pair, along the ridge. Only the maximum matches both. In general no "
+        "formula solves these equations, so software searches for the answer, as the next lesson shows.",
+    )
     observed, _ = counts.score_equations(fit)
     st.latex(
         r"\begin{aligned} \log L &= \textstyle\sum_i \left[ y_i (\alpha + \beta x_i) - e^{\alpha + \beta x_i} - \log y_i! \right] \\"
         rf"\partial \log L / \partial \alpha &= \textstyle\sum_i (y_i - \lambda_i) = {tex(observed[0], 9)} - \sum_i \lambda_i = 0 \\"
         rf"\partial \log L / \partial \beta &= \textstyle\sum_i x_i (y_i - \lambda_i) = {tex(observed[1], 9)} - \sum_i x_i \lambda_i = 0"
         r"\end{aligned}"
-    )
-    task(
-        "Make the first pair of bars match. How many guesses can do that? Now match both pairs at once.",
-        "A whole line of guesses matches the first pair, along the ridge. Only the maximum matches both. In general no "
-        "formula solves these equations, so software searches for the answer, as the next lesson shows.",
     )
 
 
@@ -84,13 +86,13 @@ def logistic() -> None:
         "line is for the log of the odds, or logit. This is logistic regression."
     )
     show(regression_view(fit, data.x, f"share {data.y}" if data.trials else data.y, on_link_scale))
-    st.latex(r"y_i \sim \text{Binomial}(N_i,\ p_i) \qquad \log \frac{p_i}{1 - p_i} = \alpha + \beta x_i")
-    estimates_table(fit, COEFFICIENTS, "Odds ratio")
     task(
         "Follow the ridge in both directions. What stays put, and what changes?",
         "The curve keeps about the same height in the middle of the data, while it gets steeper or flatter. At the maximum, "
         f"{fixed(fit.loglik)}, each extra unit of {plain(data.x)} multiplies the odds by {from_log(fit.params.iloc[1], 4)}.",
     )
+    st.latex(r"y_i \sim \text{Binomial}(N_i,\ p_i) \qquad \log \frac{p_i}{1 - p_i} = \alpha + \beta x_i")
+    estimates_table(fit, COEFFICIENTS, "Odds ratio")
 
 
 @lesson.step("separation", "No maximum")
@@ -110,7 +112,7 @@ def separation() -> None:
     try:
         data.fit("binomial")
     except mlecore.NoMaximumError as refusal:
-        say(f"Asked to fit these data, this app answers:\n> {plain(refusal)}")
+        say(f"Asked to fit these data, this app answers: “{plain(refusal)}”")
 
 
 @lesson.step("log_link", "Log link or log y?")
@@ -188,7 +190,7 @@ def predictors() -> None:
         mlecore.regress("count ~ " + " + ".join(["1", *terms[:k]]), plots, "poisson") for k in range(len(terms) + 1)
     ]
     full, best = offered(fits[-1]), min(fit.aic for fit in fits)
-    tests = [mlecore.lr_test(*pair) for pair in zip(fits, fits[1:], strict=False)]
+    tests = [mlecore.lr_test(*pair) for pair in pairwise(fits)]
     table(
         "Seedling counts, with one predictor added at a time",
         ["Model", "Coefficients", "Log-likelihood", "AIC", "Above the best", "2 × gain", "p"],

@@ -20,7 +20,7 @@ Point = tuple[float, float]
 
 _IDLE = """() => document.querySelector('[data-testid=stApp][data-test-script-state=notRunning]')
     && document.querySelector('h1') && !document.querySelector('[data-testid=stSkeleton], [data-stale=true]')
-    && [...document.querySelectorAll('.stVegaLiteChart')].every(chart => chart.querySelector('svg .role-mark'))"""
+    && [...document.querySelectorAll('.stVegaLiteChart')].every(chart => chart.querySelector('svg .role-mark, canvas'))"""
 _TWO_FRAMES = "() => new Promise(done => requestAnimationFrame(() => requestAnimationFrame(done)))"
 
 
@@ -31,8 +31,8 @@ class Server:
 
 
 @contextmanager
-def serve(command: Sequence[str] | None = None, folder: Path = ROOT) -> Iterator[Server]:
-    """The app, or what `command` starts, on a free loopback port."""
+def serve(script: str = "app.py", command: Sequence[str] | None = None, folder: Path = ROOT) -> Iterator[Server]:
+    """A Streamlit script, or what `command` starts, on a free loopback port."""
     with socket.socket() as probe:
         probe.bind(("127.0.0.1", 0))
         port = probe.getsockname()[1]
@@ -42,7 +42,7 @@ def serve(command: Sequence[str] | None = None, folder: Path = ROOT) -> Iterator
         "--server.headless=true",
         "--browser.gatherUsageStats=false",
     ]
-    command = command or [sys.executable, "-m", "streamlit", "run", "app.py"]
+    command = command or [sys.executable, "-m", "streamlit", "run", script]
     process = subprocess.Popen([*command, *options], cwd=folder, stdout=subprocess.DEVNULL)
     try:
         for _ in range(3000):

@@ -14,7 +14,7 @@ import numpy as np
 
 from mlecore.charts import drag, layout, palette
 from mlecore.charts.drag import Control, Spec, Track
-from mlecore.charts.expression import Expr, Source, as_expr, choose, common_source
+from mlecore.charts.expression import Expr, Source, as_expr, calculations, choose, common_source
 from mlecore.charts.figure import SETTINGS, Figure, Start, digest, layered
 from mlecore.charts.layout import WIDE, WIDTH, ZOOM
 from mlecore.charts.panel import Axis, Panel
@@ -90,17 +90,29 @@ class Canvas:
         return self._panels[-1]
 
     def control(
-        self, label: str, start: float, axis: Axis, domain: Domain | None = None, slider: bool = True
+        self,
+        label: str,
+        start: float,
+        axis: Axis,
+        domain: Domain | None = None,
+        slider: bool = True,
+        reported: bool = True,
     ) -> Control:
-        """A slider along `axis` and a number box. What is typed may lie beyond the axis, but not beyond `domain`."""
+        """A slider along `axis` and a number box. What is typed may lie beyond the axis, but not beyond `domain`.
+
+        Controls that are not `reported` come last. Python and links never hear of them, and new data reset them.
+        """
         first = f"start{len(self._controls)}"
         self._settings[first] = float(start)
-        self._starts.append(Start(first, axis.low, axis.high, axis.whole, domain))
         label = label if len(label) <= _LONGEST_LABEL else label[: _LONGEST_LABEL - 1] + "…"
         track = Track(self.value(axis.low), self.value(axis.high), axis.log)
         control = Control(
             f"{self.name}_{len(self._controls)}", label, Expr(f"{SETTINGS}.{first}"), track, axis.whole, slider
         )
+        if reported:
+            self._starts.append(Start(first, axis.low, axis.high, axis.whole, domain))
+        else:
+            control.on({"signal": SETTINGS}, Expr(f"{SETTINGS}.{first}"))
         rule = control.restrict(domain, self.value)
         warning = self.value(f"{label} must be {rule}. The chart keeps its last allowed value.")
         self._warning = choose(control.allowed, "" if self._warning is None else self._warning, warning)
@@ -160,7 +172,7 @@ class Canvas:
         params = [{"name": name, "expr": self._use(value)} for name, value in places.items()]
         params += [param for control in self._controls for param in control.params(self._use)] + self._params
         if self._controls:
-            params += [drag.guards([pad["name"] for pad in self._pads]), drag.reporter(self._controls)]
+            params += [drag.guards([pad["name"] for pad in self._pads]), drag.reporter(self._controls[: len(self._starts)])]
         basics = {
             SETTINGS: f"data('{SETTINGS}')[0]",
             "zoom": f"min({SETTINGS}.zoom, max(1, width / 760))",
@@ -184,7 +196,7 @@ class Canvas:
         source = common_source(*channels.values(), *live) or Source({"name": SETTINGS})
         mark = {key: {"expr": self._use(value)} if isinstance(value, Expr) else value for key, value in style.items()}
         encoding: Spec = {channel: {"value": {"expr": self._use(value)}} for channel, value in channels.items()}
-        transform = list(source.transform)
+        transform = [*source.transform, *calculations(*channels.values(), *live)]
         if group := encoding.pop("group", None):
             transform.append({"calculate": group["value"]["expr"], "as": "line"})
             encoding["detail"] = {"field": "line", "type": "nominal"}
@@ -220,4 +232,4 @@ class Canvas:
         self.add_mark("point", {"x": x + 9 * ZOOM, "y": y}, style)
         self.label(x + 23 * ZOOM, y, words, "legend", fontSize=12.5 * ZOOM)
         rows = choose(WIDE, self.value(wide_row[-1] + 1), self.value(row[-1] + 1))
-        return top + ZOOM * layout.LEGEND_ROW * rows
+        return top + ZOOM * (layout.LEGEND_ROW * rows + 4)

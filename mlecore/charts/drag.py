@@ -12,7 +12,7 @@ from typing import Any
 
 import numpy as np
 
-from mlecore.charts.expression import Expr, Source, as_expr, choose, vega
+from mlecore.charts.expression import EVENT, Expr, as_expr, choose, vega
 from mlecore.domains import Domain
 
 Spec = dict[str, Any]
@@ -21,10 +21,8 @@ SLIDER_STEPS = 200
 REPORT = "state"
 """The selection through which Python reads the controls."""
 
-# An expression that reads the current event cannot become a signal, which is also true of one that reads a row.
-_EVENT = Source({})
-POINTER_X = Expr("x()", _EVENT)
-POINTER_Y = Expr("y()", _EVENT)
+POINTER_X = Expr("x()", EVENT)
+POINTER_Y = Expr("y()", EVENT)
 
 
 @dataclass(frozen=True)
@@ -114,7 +112,7 @@ class Control(Expr):
 
     def _slid(self, position: Expr) -> Expr:
         # The slider's own ends are fixed in the spec, so it holds a position; new data then need no new spec.
-        wanted = Expr("toNumber(event.target.value)", _EVENT)
+        wanted = Expr("toNumber(event.target.value)", EVENT)
         value = self.rounded(self.track.value(wanted / SLIDER_STEPS))
         if not self.whole:
             return value

@@ -6,14 +6,17 @@ import hashlib
 import json
 import math
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.lib.mixins import NDArrayOperatorsMixin
 
+Names = dict[str, str]
+
 _LONGEST_INLINE = 40
+_LONGEST_PER_ROW = 300
 _ATOM = re.compile(r'[\w.]+|\([-+.\de]+\)|".*"')
 
 
@@ -23,16 +26,25 @@ class Source:
 
     data: dict[str, Any]
     transform: tuple[dict[str, Any], ...] = ()
-    signals: dict[str, str] = field(default_factory=dict)
+    signals: Names = field(default_factory=dict)
+
+
+EVENT = Source({})
+"""The source of an expression that reads the current event, and so cannot be computed ahead of it."""
 
 
 class Expr(NDArrayOperatorsMixin):
-    """A value that the browser computes. Operators, ufuncs and `np.where` build larger ones."""
+    """A value that the browser computes. Operators, ufuncs and `np.where` build larger ones.
 
-    def __init__(self, text: str, source: Source | None = None, signals: dict[str, str] | None = None) -> None:
-        self.text = text
-        self.source = source
-        self.signals = signals or {}
+    Vega has no local variables, so `text` refers to its larger parts by name: to `signals` for those that are the same in
+    every row, and to `fields` for the others.
+    """
+
+    def __init__(
+        self, text: str, source: Source | None = None, signals: Names | None = None, fields: Names | None = None
+    ) -> None:
+        self.text, self.source = text, source
+        self.signals, self.fields = signals or {}, fields or {}
 
     def __array_ufunc__(self, ufunc: np.ufunc, method: str, *operands: Any, **options: Any) -> Expr:
         if method != "__call__" or options.keys() - {"out"} or ufunc.__name__ not in UFUNCS:
@@ -69,11 +81,14 @@ def vega(template: str, *operands: Any) -> Expr:
     """Fill a Vega expression template with operands."""
     parts = [as_expr(operand) for operand in operands]
     source = common_source(*parts)
-    # What is the same for every row is computed once, as a signal.
-    longest = 0 if source else _LONGEST_INLINE
-    parts = [_named(part) if not part.source and len(part.text) > longest else part for part in parts]
-    signals = {name: text for part in parts for name, text in part.signals.items()}
-    return Expr(template.format(*(part.text for part in parts)), source, signals)
+    for index, part in enumerate(parts):
+        if not part.source:
+            longest = 0 if source else _LONGEST_INLINE
+        else:
+            longest = _LONGEST_INLINE if template.count(f"{{{index}}}") > 1 else _LONGEST_PER_ROW
+        parts[index] = _named(part) if len(part.text) > longest else part
+    signals, fields = _merged(part.signals for part in parts), _merged(part.fields for part in parts)
+    return Expr(template.format(*(part.text for part in parts)), source, signals, fields)
 
 
 def choose(condition: Any, then: Any, otherwise: Any) -> Expr:
@@ -88,11 +103,22 @@ def common_source(*parts: Expr) -> Source | None:
     return sources[0] if sources else None
 
 
+def calculations(*parts: Expr) -> list[dict[str, Any]]:
+    """The transforms that make the fields which these expressions read."""
+    return [{"calculate": text, "as": name} for name, text in _merged(part.fields for part in parts).items()]
+
+
+def _merged(groups: Iterable[Names]) -> Names:
+    return {name: text for group in groups for name, text in group.items()}
+
+
 def _named(part: Expr) -> Expr:
-    if _ATOM.fullmatch(part.text):
+    if _ATOM.fullmatch(part.text) or part.source is EVENT:
         return part
-    name = "k" + hashlib.blake2s(part.text.encode(), digest_size=6).hexdigest()
-    return Expr(name, None, {**part.signals, name: part.text})
+    name = "k" + hashlib.blake2s(part.text.encode(), digest_size=5).hexdigest()
+    if part.source:
+        return Expr(f"datum.{name}", part.source, part.signals, part.fields | {name: part.text})
+    return Expr(name, None, part.signals | {name: part.text})
 
 
 def totals(*terms: Expr) -> list[Expr]:
@@ -100,10 +126,9 @@ def totals(*terms: Expr) -> list[Expr]:
     rows = common_source(*terms)
     assert rows is not None, "only a column can be summed"
     names = [f"term{index}" for index in range(len(terms))]
-    steps: list[dict[str, Any]] = [{"calculate": t.text, "as": name} for t, name in zip(terms, names, strict=True)]
+    steps = calculations(*terms) + [{"calculate": t.text, "as": name} for t, name in zip(terms, names, strict=True)]
     steps.append({"aggregate": [{"op": "sum", "field": name, "as": f"sum_{name}"} for name in names]})
-    signals = rows.signals | {name: text for term in terms for name, text in term.signals.items()}
-    summed = Source(rows.data, (*rows.transform, *steps), signals)
+    summed = Source(rows.data, (*rows.transform, *steps), rows.signals | _merged(term.signals for term in terms))
     return [Expr(f"datum.sum_{name}", summed) for name in names]
 
 
@@ -111,8 +136,9 @@ def only(condition: Expr, *columns: Expr) -> list[Expr]:
     """The columns, for just the rows that meet the condition."""
     rows = common_source(condition, *columns)
     assert rows is not None, "only a column can be filtered"
-    kept = Source(rows.data, (*rows.transform, {"filter": condition.text}), rows.signals | condition.signals)
-    return [Expr(column.text, kept, column.signals) for column in columns]
+    steps = (*rows.transform, *calculations(condition), {"filter": condition.text})
+    kept = Source(rows.data, steps, rows.signals | condition.signals)
+    return [Expr(column.text, kept, column.signals, column.fields) for column in columns]
 
 
 def _log1p(x: Expr) -> Expr:

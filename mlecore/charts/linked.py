@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from functools import reduce
 from typing import Any, Literal
 
 import numpy as np
@@ -17,14 +18,13 @@ from mlecore.families import Parameter
 from mlecore.inference import surface as shapes
 from mlecore.inference.condense import condense
 from mlecore.inference.landscape import Landscape
-from mlecore.inference.windows import Window, windows
+from mlecore.inference.windows import Window, first_guess, windows
 
 Scale = Literal["likelihood", "log", "negative log"]
 
 _MOST_ROWS = 1000
 _SHOWN_ERROR = 5e-4
 _MOST_TERMS = 120
-_START = (0.28, 0.64)
 _CONFIDENCE = (0.5, 0.95, 0.99)
 _DROPS = (0.5, 2.0, 5.0)
 _FAINT_DROPS = (12.0, 40.0, 200.0)
@@ -33,6 +33,10 @@ _FAINT_DROPS = (12.0, 40.0, 200.0)
 def title_of(parameter: Parameter) -> str:
     plain = parameter.meaning in ("", parameter.symbol)
     return parameter.symbol if plain else f"{parameter.meaning} {parameter.symbol}"
+
+
+def _short_title(parameter: Parameter) -> str:
+    return title_of(parameter) if len(parameter.meaning) <= 10 else parameter.symbol
 
 
 class LinkedView:
@@ -51,18 +55,15 @@ class LinkedView:
     ) -> None:
         self.canvas, self.landscape = Canvas(name), landscape
         self.ranges = ranges or windows(landscape, include=[start] if start else [])
-        self.start = start or [
-            window.round_value_at(_START[index]) if index < 2 else min(landscape.peak[index], window.high)
-            for index, window in enumerate(self.ranges)
-        ]
+        self.start = start or first_guess(landscape, self.ranges)
         self.axes = [
             Axis(title_of(p), w.low, w.high, w.log) for p, w in zip(landscape.parameters, self.ranges, strict=True)
         ]
         self.guess = [
-            self.canvas.control(title_of(parameter), value, axis, parameter.domain)
+            self.canvas.control(_short_title(parameter), value, axis, parameter.domain)
             for parameter, value, axis in zip(landscape.parameters, self.start, self.axes, strict=True)
         ]
-        self.condensed, self._error = condense(landscape, self.ranges, _MOST_ROWS)
+        self.condensed = condense(landscape, self.ranges, _MOST_ROWS)
         self.row, self.weight = self.send_rows(self.condensed)
         (self.loglik,) = totals(self.weight * landscape.term(self.row, *self.guess))
         self._top = self.canvas.value(landscape.top)
@@ -84,10 +85,10 @@ class LinkedView:
         """The log-likelihood of the guess and its distance from the top, as logs and as plain numbers."""
         canvas = self.canvas
         # Condensed rows have been checked only within the ranges.
-        checked = canvas.value(self._error < _SHOWN_ERROR)
-        for control in self.guess:
-            checked &= (control >= control.track.low) & (control <= control.track.high)
-        about = choose(canvas.value(self.condensed is self.landscape) | checked, "", "≈ ")
+        checked = canvas.value(self.condensed is self.landscape) | reduce(
+            np.bitwise_and, ((control >= control.track.low) & (control <= control.track.high) for control in self.guess)
+        )
+        about = choose(canvas.value(self.condensed.error < _SHOWN_ERROR) & checked, "", "≈ ")
         below = np.maximum(self._top - self.loglik, 0)
         summit = "maximum" if self.landscape.peak else "ceiling"
         canvas.readout("Log-likelihood", text.join(about, text.fixed(self.loglik)))
@@ -169,7 +170,7 @@ class LinkedView:
         x, y, level = self._label_places(edges, len(drops))
         if regions:
             words: Any = np.array([f"{share:.0%}" for share in _CONFIDENCE])[level]
-            self.key("Confidence regions", palette.MAXIMUM, "block")
+            self.key("Approximate confidence regions", palette.MAXIMUM, "block")
         else:
             x, y, drop = canvas.table(x=x, y=y, drop=np.array(drops)[level])
             words = text.number(-drop * (1 if steepness is None else steepness), 2)

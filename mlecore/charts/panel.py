@@ -6,6 +6,7 @@ Wherever a mark takes a coordinate or a style it takes a number, an array (one m
 from __future__ import annotations
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
@@ -20,6 +21,12 @@ if TYPE_CHECKING:
 
 # SVG cannot draw infinite coordinates, so marks stop this many panel sizes outside the panel.
 _FARTHEST = 30
+
+Convert = Callable[[Expr], Any]
+
+
+def _same(place: Expr) -> Expr:
+    return place
 
 
 @dataclass(frozen=True)
@@ -108,11 +115,18 @@ class Panel:
     def peak_marker(self, x: Any, y: Any) -> None:
         self.guess_marker(x, y, palette.MAXIMUM, shape="diamond", size=230 * self.canvas.zoom)
 
-    def drag(self, x: Control | None = None, y: Control | None = None) -> None:
-        """Let the controls follow a press or drag anywhere on the panel. Call it after drawing."""
+    def drag(self, x: Control | None = None, y: Control | None = None, through: Convert = _same) -> None:
+        """Let the controls follow a press or drag anywhere on the panel. Call it after drawing.
+
+        `through` turns a place on the axis into the control's value, where they are in different units.
+        """
         cursor = "crosshair" if x is not None and y is not None else "ns-resize" if x is None else "ew-resize"
+        self._follow(self.pad(cursor), x, y, through)
+
+    def pad(self, cursor: str) -> str:
+        """Cover the panel with a mark that feels the pointer, and give its name."""
         corners = {"x": self.left, "y": self.top, "x2": self.left + self.width, "y2": self.top + self.height}
-        self._follow(self.canvas.pad(f"{self.name}_pad", "rect", corners, {"opacity": 0, "cursor": cursor}), x, y)
+        return self.canvas.pad(f"{self.name}_pad", "rect", corners, {"opacity": 0, "cursor": cursor})
 
     def handle(self, x: Control, y: Control, colour: str) -> None:
         """A dot that can be picked up and moved."""
@@ -121,11 +135,11 @@ class Panel:
         style = {"fill": colour, "stroke": colour, "strokeOpacity": 0.25, "strokeWidth": 16, "cursor": "grab"}
         self._follow(self.canvas.pad(f"{x.text}_pad", "point", place, style | {"size": 170, "opacity": 1}), x, y)
 
-    def _follow(self, pad: str, x: Control | None, y: Control | None) -> None:
+    def _follow(self, pad: str, x: Control | None, y: Control | None, through: Convert = _same) -> None:
         if x is not None:
-            x.follow(pad, self.x.value((POINTER_X - self.left) / self.width))
+            x.follow(pad, through(self.x.value((POINTER_X - self.left) / self.width)))
         if y is not None:
-            y.follow(pad, self.y.value(1 - (POINTER_Y - self.top) / self.height))
+            y.follow(pad, through(self.y.value(1 - (POINTER_Y - self.top) / self.height)))
 
     def _pixel(self, direction: str, value: Expr, pinned: bool) -> Expr:
         low, high = (0, 1) if pinned else (-_FARTHEST, _FARTHEST)

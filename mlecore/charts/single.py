@@ -60,7 +60,7 @@ def slices(
     canvas.readout(f"Likelihood of {parameter.symbol}", text.number(height), "likelihood")
 
     top = min(1.5 * max(outcomes.tallest(best), np.exp(hill.top)), 1.05 if family.discrete else np.inf)
-    picture = canvas.panel(across, up, f"Darker means a higher {outcomes.measure}: drag on it", height=300)
+    picture = canvas.panel(across, up, f"Stronger shading, higher {outcomes.measure}: drag on it", height=300)
     columns, rows = outcomes.grid(), window.at(np.linspace(0, 1, 61))
     heights = np.nan_to_num(outcomes.density(columns, [rows[:, None], *held]), posinf=top)
     if outcomes.as_bars:
@@ -86,7 +86,7 @@ def slices(
 def density_and_area() -> Figure:
     """A normal density that can be squeezed until it passes 1, and the probability of a strip under it."""
     canvas, outcomes = Canvas("strip"), Outcomes(_NORMAL, {}, Axis("value y", -2, 2))
-    sigma = canvas.control("σ", 0.6, Axis("", 0.1, 1.2), _NORMAL.parameters[1].domain)
+    sigma = canvas.control("σ", 0.6, Axis("", 0.2, 1.2), _NORMAL.parameters[1].domain)
     edge = canvas.control("edge of the strip", 0.2, outcomes.axis)
     reach, top = abs(edge), outcomes.density(0, (0, sigma))
     canvas.readout("Density at the centre", text.number(top), "density")
@@ -94,7 +94,7 @@ def density_and_area() -> Figure:
         "Probability of the strip", text.number(2 * vega("cumulativeNormal({})", reach / sigma) - 1), "strip"
     )
     canvas.readout("Whole area", "1")
-    panel = canvas.panel(outcomes.axis, Axis("density", 0, 4.2), "Drag sideways to widen the strip", height=280)
+    panel = canvas.panel(outcomes.axis, Axis("density", 0, 2.1), "Drag sideways to widen the strip", height=280)
     inside = reach * (canvas.count(61) / 30 - 1)
     panel.area(inside, outcomes.density(inside, (0, sigma)), palette.GUESS, opacity=0.3)
     panel.horizontal(1, palette.DATA, strokeDash=palette.DASHED)

@@ -45,8 +45,8 @@ def grid_search(landscape: Landscape, window: Window, step: float) -> Grid:
         raise DataError(f"That step needs more than {MOST_GRID_POINTS:,} points to get {span}. {hint}")
     decimals = max(0, -int(Decimal(repr(step)).normalize().as_tuple().exponent))
     values = np.round(step * np.arange(math.ceil(window.low / step), math.floor(window.high / step) + 1), decimals)
-    few, error = condense(landscape, [window], 200)
-    loglik = (few if error < 1e-6 else condense(landscape, [window], 2000)[0]).loglik(values)
+    few = condense(landscape, [window], 200)
+    loglik = (few if few.error < 1e-6 else condense(landscape, [window], 1000)).loglik(values)
     if not np.isfinite(loglik).any():
         raise DataError(f"No multiple of that step {span} makes the data possible. {hint}")
     grid = Grid(values, loglik, decimals)

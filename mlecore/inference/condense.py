@@ -16,10 +16,10 @@ _PROBES = 56
 _CHECKS = 12
 
 
-def condense(landscape: Landscape, windows: Sequence[Window], most: int) -> tuple[Landscape, float]:
-    """At most `most` rows, and the largest error in the log-likelihood that a check within the windows found."""
+def condense(landscape: Landscape, windows: Sequence[Window], most: int) -> Landscape:
+    """At most `most` rows. Their `error` grows by the largest that a check within the windows found."""
     if len(landscape.weights) <= most:
-        return landscape, 0.0
+        return landscape
     few = landscape.thinned(most)
     probes = _probes(landscape, windows)
     truth, terms = landscape.loglik(*probes), few.terms(*probes)
@@ -31,7 +31,7 @@ def condense(landscape: Landscape, windows: Sequence[Window], most: int) -> tupl
     even = few.weights * landscape.weights.sum() / few.weights.sum()
     used = slice(0, max(1, len(truth) - _CHECKS))
     weights = even + np.linalg.lstsq(terms[used], truth[used] - terms[used] @ even, rcond=1e-13)[0]
-    return replace(few, weights=weights), float(np.abs(terms @ weights - truth).max(initial=0))
+    return replace(few, weights=weights, error=few.error + float(np.abs(terms @ weights - truth).max(initial=0)))
 
 
 def _probes(landscape: Landscape, windows: Sequence[Window]) -> list[Floats]:

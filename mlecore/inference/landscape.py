@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
@@ -10,6 +11,7 @@ import numpy as np
 from mlecore.inference.fit import Fit
 from numpy.typing import NDArray
 
+from mlecore.errors import DataError
 from mlecore.families import Family, Parameter
 from mlecore.models import Response
 
@@ -17,6 +19,7 @@ Floats = NDArray[np.float64]
 
 # Blocks of this many terms stay in the processor's cache.
 _BLOCK = 60_000
+_WORST_ERROR = 0.05
 
 
 @dataclass(frozen=True)
@@ -34,6 +37,8 @@ class Landscape:
     """The log-likelihood at the peak, or the height that it approaches."""
     cov: Floats | None = None
     """The estimates' covariance, where curvature gives one."""
+    error: float = 0.0
+    """How far the sum over these rows may be from the true log-likelihood."""
 
     def terms(self, *values: Any) -> Floats:
         """Each row's log-density, along a new last axis."""
@@ -51,6 +56,25 @@ class Landscape:
                 total += block.terms(*values) @ block.weights
         inside = [parameter.domain.contains(array) for parameter, array in zip(self.parameters, arrays, strict=True)]
         return np.where(np.all(inside, axis=0) & ~np.isnan(total), total, -np.inf)
+
+    def topped(self, peak: Sequence[float], top: float, cov: Floats | None = None) -> Landscape:
+        """With its peak known. The engine's `top` keeps digits that a plain sum of terms can lose, and shows that loss."""
+        jitter = 1 + np.finfo(float).eps * np.arange(-2, 3)
+        sums = self.loglik(peak[0] * jitter, *peak[1:])
+        error = float(np.abs(sums[np.isfinite(sums) | (jitter == 1)] - top).max())
+        if error > _WORST_ERROR:
+            raise DataError(
+                "These numbers are too extreme to draw: rounding in the browser would swamp the likelihood. "
+                "Subtract a constant from the data, use milder values, or choose another distribution."
+            )
+        return replace(self, peak=tuple(map(float, peak)), top=top, cov=cov, error=error)
+
+    def ridge(self, first: Any) -> tuple[Any, float]:
+        """The best second parameter for each value of the first, and its standard error, were the hill a paraboloid."""
+        assert self.cov is not None
+        slope, variance = self.cov[0, 1] / self.cov[0, 0], self.cov[1, 1]
+        width = math.sqrt(max(variance - slope * self.cov[0, 1], 1e-14 * variance))
+        return self.peak[1] + slope * (first - self.peak[0]), width
 
     def subset(self, index: Any) -> Landscape:
         rows = {name: column[index] for name, column in self.rows.items()}
@@ -91,10 +115,11 @@ def _split(known: Mapping[str, Any]) -> tuple[dict[str, Floats], dict[str, float
     return varying, {name: float(np.max(value)) for name, value in known.items() if name not in varying}
 
 
-def _summit(fit: Fit, names: Sequence[str]) -> dict[str, Any]:
-    cov = fit.cov.loc[list(names), list(names)].to_numpy()
+def _topped(landscape: Landscape, fit: Fit, names: Sequence[str]) -> Landscape:
+    places = [fit.index(name) for name in names]
+    cov = fit.root[places] @ fit.root[places].T
     usable = np.isfinite(cov).all() and (np.diag(cov) > 0).all()
-    return {"peak": tuple(map(float, fit.params[list(names)])), "top": fit.loglik, "cov": cov if usable else None}
+    return landscape.topped(fit.theta[places].tolist(), fit.loglik, cov if usable else None)
 
 
 def of_values(family: Family, y: Any, known: Mapping[str, Any]) -> Landscape:
@@ -116,7 +141,7 @@ def of_values(family: Family, y: Any, known: Mapping[str, Any]) -> Landscape:
 
 def of_sample(fit: Fit) -> Landscape:
     model: Any = fit.model
-    return replace(of_values(model.family, model.y, model.known), **_summit(fit, list(fit.params.index)))
+    return _topped(of_values(model.family, model.y, model.known), fit, model.names)
 
 
 def of_predictors(
@@ -152,7 +177,7 @@ def of_regression(fit: Fit, pair: Sequence[str] | None = None) -> Landscape:
     rest = model.X @ (beta - follow @ fit.params[chosen].to_numpy()) + (0 if model.offset is None else model.offset)
     names = [(name, "") for name in chosen] if pair else LINE
     landscape = of_predictors(model.response, model.y, *(model.X @ follow).T, rest, model.known, names)
-    return replace(landscape, **_summit(fit, chosen + extra))
+    return _topped(landscape, fit, chosen + extra)
 
 
 LINE = (("α", "intercept"), ("β", "slope"))

@@ -3,33 +3,31 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Mapping, Sequence
-from dataclasses import replace
+from collections.abc import Callable, Mapping, Sequence
 
 import numpy as np
 
 from mlecore import formatting
 from mlecore.errors import DataError, NoMaximumError
-from mlecore.families import Family
+from mlecore.families import Family, Parameter
 from mlecore.inference.landscape import Floats, Landscape, of_values
 from mlecore.inference.windows import Window
+from mlecore.models import SampleModel
 
 _SIZES = np.geomspace(1e-30, 1e30, 600)
 
 
 def of_one_value(family: Family, y: float, held: Sequence[float], known: Mapping[str, float]) -> Landscape:
-    family.check(np.array([y]), **known)
-    landscape = of_values(family, y, known).along(0, (math.nan, *held))
-    peak = _peak(landscape, y)
-    return replace(landscape, peak=(peak,), top=float(landscape.loglik(peak)))
+    model = SampleModel(family, [y], **known)
+    peak = _peak(family.parameters[0], lambda first: model.loglik([first, *held]), y)
+    return of_values(family, y, known).along(0, (peak, *held)).topped([peak], float(model.loglik([peak, *held])))
 
 
-def _peak(landscape: Landscape, y: float) -> float:
+def _peak(parameter: Parameter, loglik: Callable[[Floats], Floats], y: float) -> float:
     """One value gives every family a single peak, so it is enough to close in on the best of ever finer grids."""
-    parameter = landscape.parameters[0]
     values = np.unique(np.r_[-_SIZES, 0, _SIZES, 1 - _SIZES[_SIZES < 1], 1, y])
     values = values[parameter.domain.contains(values)]
-    heights = landscape.loglik(values)
+    heights = np.fmax(loglik(values), -np.inf)
     if not np.isfinite(heights.max()):
         raise DataError(
             f"No {parameter.symbol} makes {formatting.number(y)} possible with the values held. Change one."
@@ -44,11 +42,12 @@ def _peak(landscape: Landscape, y: float) -> float:
         values = np.unique(
             np.r_[np.linspace(values[max(best - 1, 0)], values[min(best + 1, len(values) - 1)], 33), values[best]]
         )
-        heights = landscape.loglik(values)
+        heights = loglik(values)
     # The top is flat to within rounding, and the shortest number on it is the exact answer when there is a short one.
     found, top = values[heights.argmax()], heights.max()
     short = np.array([0.0, *(float(f"{found:.{digits}g}") for digits in range(1, 18))])
-    return float(short[np.argmax(landscape.loglik(short) >= top - 1e-14 * max(1, abs(top)))])
+    short = short[parameter.domain.contains(short)]
+    return float(short[np.argmax(loglik(short) >= top - 1e-14 * max(1, abs(top)))])
 
 
 def area(landscape: Landscape, window: Window) -> float:

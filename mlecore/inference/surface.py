@@ -15,7 +15,7 @@ from mlecore.inference.windows import Window
 
 _ROWS = 128
 _TOLERANCE = 0.01
-_GRID = (65, 41)
+_GRID = (65, 61)
 
 
 @dataclass(frozen=True)
@@ -53,8 +53,8 @@ def _with_holes(points: Floats, offsets: Floats) -> Floats:
 
 
 def _cheap(landscape: Landscape, windows: Sequence[Window]) -> Landscape:
-    few, error = condense(landscape, windows, _ROWS)
-    return few if error < _TOLERANCE else landscape
+    few = condense(landscape, windows, _ROWS)
+    return few if few.error < landscape.error + _TOLERANCE else landscape
 
 
 def _width(landscape: Landscape) -> float:
@@ -83,9 +83,7 @@ def surface(landscape: Landscape, windows: Sequence[Window], drops: Sequence[flo
     ridge, width = np.full_like(x, landscape.peak[1] if landscape.peak else up.at(0.5)), math.inf
     if landscape.cov is not None:
         # The grid leans with the ridge, so that it resolves one far narrower than the window.
-        (var_x, covariance), (_, var_y) = landscape.cov[:2, :2]
-        ridge += covariance / var_x * (x - landscape.peak[0])
-        width = 2 * math.sqrt(max(var_y - covariance**2 / var_x, 1e-14 * var_y))
+        ridge, width = landscape.ridge(x)
     y = up.nodes(ridge, width, rows)
     x = np.broadcast_to(x[:, None], y.shape)
     drop = landscape.top - _cheap(landscape, windows).loglik(x, y, *landscape.peak[2:])

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import bisect
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -32,7 +32,7 @@ class Window:
 
     def round_value_at(self, position: float) -> float:
         value = float(self.at(position))
-        return round(value, -math.floor(math.log10((value if self.log else self.high - self.low) / 15)))
+        return round(value, -math.floor(math.log10((value if self.log else self.high - self.low) / 40)))
 
     def nodes(self, centre: float | Floats, scale: float, count: int) -> Floats:
         """About `count` values along a new last axis, with one at `centre` and the closest within `scale` of it."""
@@ -50,6 +50,19 @@ def windows(landscape: Landscape, drop: float = USUAL_DROP, include: Iterable[It
     """For each parameter, the range in which the log-likelihood is within `drop` of its top, and the points to `include`."""
     points = np.array([landscape.peak, *(tuple(point) for point in include)])
     return [_window(landscape, index, drop, points[:, index]) for index in range(len(landscape.parameters))]
+
+
+def first_guess(landscape: Landscape, ranges: Sequence[Window]) -> list[float]:
+    """Round values that fit visibly worse than the peak, but not absurdly. Any third parameter starts at its best."""
+    guess = [ranges[0].round_value_at(0.28)]
+    if len(ranges) == 1:
+        return guess
+    position = 0.64
+    if landscape.cov is not None and not ranges[1].log:
+        ridge, width = landscape.ridge(guess[0])
+        position = float(np.clip(ranges[1].position(ridge + width * math.sqrt(landscape.weights.sum() / 2)), 0.1, 0.85))
+    rest = [min(peak, window.high) for peak, window in zip(landscape.peak[2:], ranges[2:], strict=True)]
+    return [*guess, ranges[1].round_value_at(position), *rest]
 
 
 def _window(landscape: Landscape, index: int, drop: float, wanted: Floats) -> Window:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import html
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 import pyarrow as pa
@@ -68,11 +68,19 @@ def table(caption: str, header: Sequence[str], rows: Iterable[Sequence[Any]], wo
     )
 
 
-def show(figure: Figure, report: bool = False) -> list[float] | None:
-    """Draw a figure. With `report`, each gesture ends in a rerun, and the values of its controls are returned."""
+def show(
+    figure: Figure, report: bool = False, answer: Callable[[list[float]], Figure] | None = None
+) -> list[float] | None:
+    """Draw a figure. With `report`, each gesture ends in a rerun, and the values of its controls are returned.
+
+    `answer` takes those values and gives the figure to draw in this one's place, which has the same controls.
+    """
     view, key = links.current(), controls.state_key(figure.name, "chart")
     figure = _restored(figure, view, key)
-    report = report or bool(st.session_state.get("sharing"))
+    if answer:
+        kept = {name: figure.settings[name] for name in ("token", *(start.setting for start in figure.starts))}
+        figure = answer(_values(figure, st.session_state.get(key))).with_settings(**kept)
+    report = report or bool(answer or st.session_state.get("sharing"))
     figure = figure.with_settings(zoom=_PRESENTING_ZOOM if presenting() else 1.0, reporting=float(report))
     spec = {**figure.spec, "datasets": {name: _arrow(table) for name, table in figure.datasets().items()}}
     if not figure.starts:
@@ -81,11 +89,17 @@ def show(figure: Figure, report: bool = False) -> list[float] | None:
     event = st.vega_lite_chart(
         spec=spec, width="stretch", alt=figure.description, key=key, on_select="rerun", selection_mode=drag.REPORT
     )
-    token, values = drag.read_report(event["selection"]) or ("", [])
-    if token != figure.token or not figure.accepts(values):
-        values = [float(figure.settings[start.setting]) for start in figure.starts]
+    values = _values(figure, event)
     view.shown[figure.name] = ",".join(repr(value).removesuffix(".0") for value in values)
     return values if report else None
+
+
+def _values(figure: Figure, event: Any) -> list[float]:
+    """The controls as the browser last reported them, or else their first values."""
+    token, values = (event and drag.read_report(event["selection"])) or ("", [])
+    if token == figure.token and figure.accepts(values):
+        return values
+    return [float(figure.settings[start.setting]) for start in figure.starts]
 
 
 def _restored(figure: Figure, view: links.View, key: str) -> Figure:

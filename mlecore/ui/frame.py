@@ -13,12 +13,18 @@ from typing import Any
 import streamlit as st
 
 from mlecore import formatting
+from mlecore.charts import palette
 from mlecore.errors import LikelihoodError
 from mlecore.ui import links
 from mlecore.ui.display import plain
 from mlecore.ui.syllabus import PAGES
 
 _STYLE = f"<style>{Path(__file__).with_name('style.css').read_text(encoding='utf-8')}</style>"
+# Streamlit's named icons and emoji would be fetched from another site.
+_ICON = (
+    '<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 32 32"><path d="M1 29C10 29 10 4 16 4S22 29 31 29Z" '
+    f'fill="{palette.MAXIMUM}"/><circle cx="10" cy="17" r="5" fill="{palette.GUESS}"/></svg>'
+)
 _MOST_NAMED = 8
 
 
@@ -29,11 +35,11 @@ class Waiting(Exception):
 def frame(key: str) -> None:
     page = PAGES[key]
     title = page.title if key == "home" else f"{page.title} · {PAGES['home'].title}"
-    st.set_page_config(title, ":material/landscape:", layout="wide", initial_sidebar_state=240)
+    st.set_page_config(title, _ICON, layout="wide", initial_sidebar_state=252)
     st.html(_STYLE)
     with st.sidebar, st.container(gap="xxsmall"):
         for index, (other, listed) in enumerate(PAGES.items()):
-            go_to(other, f"{index}\\. {listed.title}" if index else f"**{listed.title}**", width="stretch")
+            go_to(other, f"{index}\\. {listed.title}" if index else f"**{listed.title}**", width="stretch", icon=None)
     with st.container(horizontal=True, vertical_alignment="bottom", key="heading"):
         st.title(page.title, anchor=False, width="content")
         st.markdown(page.question, width="content")

@@ -3,17 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING
 
 import streamlit as st
 
+from mlecore import export
+from mlecore.export import Scripts
 from mlecore.ui import controls, exercises, links, syllabus
 from mlecore.ui.display import presenting
 from mlecore.ui.frame import explained, frame, go_to, visiting
 from mlecore.ui.glossary import linked
-
-if TYPE_CHECKING:
-    from mlecore.export import Scripts
 
 Step = Callable[[], None]
 
@@ -91,3 +89,6 @@ def _show_code(scripts: Scripts) -> None:
     python, r = st.tabs(["Python", "R"])
     python.code(scripts.python, language="python")
     r.code(scripts.r, language="r")
+    if (data := scripts.data) is not None:
+        label = f"Download {export.DATA_FILE}, which the scripts read"
+        st.download_button(label, lambda: export.csv_bytes(data), export.DATA_FILE, "text/csv", on_click="ignore")

@@ -10,6 +10,14 @@ from mlecore.ui.syllabus import PAGES
 from tests.harness import ROOT
 
 
+STEPS = [
+    (key, step)
+    for key, page in PAGES.items()
+    for source in [(ROOT / page.file).read_text(encoding="utf-8")]
+    for step in re.findall(r'\.step\("(\w+)"', source) + ["recap"] * (".recap(" in source) or [None]
+]
+
+
 class Visitor:
     def __init__(self, page, **query):
         self.page = page
@@ -32,14 +40,27 @@ class Visitor:
         (found,) = [w for w in self.widgets() if w.key == key or w.key.split(".")[:2] == [self.page, key]]
         return found
 
+    def choices(self, key):
+        """The values that a list, a row of buttons or a toggle can take."""
+        widget = self.widget(key)
+        if isinstance(widget.value, bool):
+            return [not widget.value, widget.value]
+        # AppTest gives only the labels. The values are the keys of the mapping that made them.
+        labels = getattr(widget.format_func, "__self__", widget.options)
+        return [[], list(labels), *([value] for value in labels)] if isinstance(widget.value, list) else list(labels)
+
     def set(self, key, value):
         self.widget(key).set_value(value)
         return self.run()
 
     @property
     def text(self):
-        """The prose, formulas and tables on the page, without Markdown's escapes."""
-        prose = [node.value for kind in ("markdown", "caption", "code") for node in self.app.main.get(kind)]
+        return " ".join([self.prose, *(node.value for node in self.app.code)])
+
+    @property
+    def prose(self):
+        """The sentences, formulas and tables on the page, without Markdown's escapes."""
+        prose = [node.value for kind in ("markdown", "caption") for node in self.app.main.get(kind)]
         tables = [html.unescape(re.sub("<[^>]+>", " ", node.proto.body)) for node in self.app.main.get("html")]
         return " ".join(_unescaped(" ".join([*prose, *(node.value for node in self.app.latex), *tables])).split())
 
