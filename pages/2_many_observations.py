@@ -5,11 +5,14 @@ import math
 import streamlit as st
 from mlecore.inference.fit import Fit
 
+import mlecore
 from mlecore import export
 from mlecore.charts import by_hand as charts
+from mlecore.charts.demonstrations import without_constant
 from mlecore.charts.samples import sample_view
 from mlecore.formatting import counted, estimate, fixed, from_log, listed, number
 from mlecore.inference import by_hand, landscape
+from mlecore.inference.demonstrations import poisson_constant
 from mlecore.inference.windows import windows
 from mlecore.ui import controls, pickers
 from mlecore.ui.display import plain, say, show, table, task, tex
@@ -196,6 +199,25 @@ def derive(sample: pickers.Sample, fit: Fit) -> None:
         f"{moral} The constant holds the factorials. It lifts or lowers the whole curve, so it has no slope and cannot "
         "move the peak. Books often drop it; every log-likelihood in this app keeps it."
     )
+
+
+@lesson.step("constant", "The constant")
+def dropped_constant() -> None:
+    y = [0, 1, 9]
+    fit, rival, constant = mlecore.fit("poisson", y), mlecore.fit("geometric", y), poisson_constant(y)
+    say(
+        f"For the Poisson counts {listed(map(str, y))}, the factorials add {fixed(constant)} to the log-likelihood, "
+        "whatever λ is. Books and programs often leave such a constant out."
+    )
+    show(without_constant(landscape.of_sample(fit), constant))
+    task(
+        "Drag to the top of either curve. Then use the table to decide which family suits these counts.",
+        f"Both peak at λ = {number(fit.params['lambda'])}, so the estimate does not need the constant. Comparing "
+        "families does: the geometric fits better, yet the Poisson seems to win once its factorials are dropped.",
+    )
+    rows = [("Poisson", fixed(fit.loglik), fixed(fit.loglik - constant)), ("Geometric", *[fixed(rival.loglik)] * 2)]
+    table("The maximum log-likelihood of two families", ["Family", "Whole", "Without any constant"], rows)
+    lesson.code(lambda: export.scripts(fit))
 
 
 lesson.recap(

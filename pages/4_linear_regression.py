@@ -1,10 +1,12 @@
 """Lesson 4: a normal distribution whose mean follows a line."""
 
 import streamlit as st
+from mlecore.inference.demonstrations import TWO_GROUPS_SLOPE, two_groups
 from mlecore.inference.fit import Fit
 from mlecore.inference.least_squares import least_squares
 
 from mlecore import export
+from mlecore.charts.demonstrations import residuals_by_slope
 from mlecore.charts.regression import regression_view
 from mlecore.charts.squares import movable_points
 from mlecore.formatting import estimate, fixed, number, p_value
@@ -92,6 +94,23 @@ def beside_least_squares() -> None:
         "The intercept and slope agree exactly. Least squares divides RSS by n − 2, because two coefficients were "
         f"fitted, so its σ and its standard errors are {number(lm.residual_se / sigma, 7)} times as large. Least squares "
         "itself needs no normal distribution; normal errors are what make it equal to maximum likelihood.",
+    )
+
+
+@lesson.step("residuals", "Must y be normal?")
+def residuals() -> None:
+    x, y = two_groups()
+    fit = fitted(pickers.Scatter.of(list(zip(x, y, strict=True))))
+    say(
+        "These simulated data meet every assumption of the model, yet y has two humps. You can see them on the right, "
+        "because a flat line’s [[residuals|residual]] are just y minus its mean."
+    )
+    show(residuals_by_slope(x, y))
+    task(
+        "Raise the slope one step at a time. Where do the residuals look normal?",
+        f"The humps merge into one bell near the true slope, {TWO_GROUPS_SLOPE}; the fit gives "
+        f"{number(fit.params.iloc[1])}. They came from the two clusters in x, about which the model assumes nothing. "
+        "So check the residuals, not y.",
     )
 
 

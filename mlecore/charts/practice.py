@@ -62,7 +62,7 @@ def _draw_sample(view: LinkedView, climb: Climb) -> None:
     panel = view.canvas.panel(outcomes.axis, up, "The data under your guess", height=_HEIGHT)
     _draw(panel, Series("Data", "data", edges, heights, "bars"))
     outcomes.draw(panel, view.guess, palette.GUESS, live=True)
-    view.key("Data", palette.DATA, "block")
+    view.key("Data" if len(model.y) > 1 else "The observed value", palette.DATA, "block")
 
 
 def _draw_scatter(view: LinkedView, climb: Climb) -> None:

@@ -1,7 +1,9 @@
 """The terms that the lessons link to."""
 
 import re
-from urllib.parse import quote
+from urllib.parse import quote, urlencode
+
+from mlecore.ui import links
 
 TERMS = {
     "AIC": "Twice the number of fitted parameters minus twice the maximum log-likelihood. Among models of the same "
@@ -44,4 +46,9 @@ _MENTION = re.compile(r"\[\[(?:([^\[\]|]+)\|)?([^\[\]|]+)\]\]")
 
 def linked(markdown: str) -> str:
     """Turn `[[term]]` and `[[words|term]]` into links to the glossary, with the definition shown on hover."""
-    return _MENTION.sub(lambda m: f'[{m[1] or m[2]}](./?term={quote(m[2])} "{TERMS[m[2]]}")', markdown)
+
+    def link(mention: re.Match[str]) -> str:
+        words, term = mention.groups()
+        return f'[{words or term}](./?{urlencode({"term": term} | links.carried(), quote_via=quote)} "{TERMS[term]}")'
+
+    return _MENTION.sub(link, markdown)

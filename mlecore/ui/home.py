@@ -1,5 +1,7 @@
 """The home page's sections: progress, the index of questions, and the glossary."""
 
+from pathlib import Path
+
 import streamlit as st
 
 from mlecore.practice import BY_LESSON, EXERCISES
@@ -40,6 +42,7 @@ def next_exercise() -> None:
 
 
 def questions() -> None:
+    st.html(Path(__file__).with_name("home.css"))
     st.header("Questions", anchor="questions")
     st.markdown("Each one opens a demonstration that settles it.")
     for heading, group in QUESTIONS.items():
@@ -47,7 +50,7 @@ def questions() -> None:
         with st.container(horizontal=True, key=f"questions_{group[0].view['step']}"):
             for question in group:
                 with st.container(gap=None):
-                    go_to(question.page, question.text, question.view, icon=":material/arrow_forward:")
+                    go_to(question.page, question.text, question.view, icon=None)
                     st.markdown(question.answer)
 
 

@@ -10,6 +10,7 @@ from urllib.parse import urlencode
 import streamlit as st
 
 from mlecore.errors import DataError
+from mlecore.ui import progress
 
 T = TypeVar("T")
 
@@ -17,7 +18,7 @@ VERSION = "1"
 LONGEST = 7000
 """Servers and proxies commonly refuse addresses beyond 8,000 characters."""
 
-CARRIED = ("done",)
+CARRIED = (progress.PARAMETER,)
 """Parameters that belong to the visitor and not to a view. They follow every move between pages."""
 
 
@@ -67,6 +68,7 @@ def begin(page: str) -> View:
     else:
         view = View(page, link, dict(link), opening=bool(link))
         view.take("v", _known_version)
+        view.ignored += [progress.PARAMETER] * progress.is_damaged()
     st.session_state["view"] = view
     return view
 
@@ -77,7 +79,7 @@ def current() -> View:
 
 
 def carried() -> dict[str, str]:
-    return {key: st.query_params[key] for key in CARRIED if key in st.query_params}
+    return progress.carried()
 
 
 def _known_version(text: str) -> str:

@@ -158,7 +158,7 @@ def steeper(gap: float, stray: bool, far: float) -> Prediction:
         ending = f"A steep curve calls those two nearly impossible, so there is a peak, at the slope {number(best, 3)}."
         answer, solution = 0, f"One success lies to the left of one failure. {ending}"
     except mlecore.NoMaximumError:
-        ending = "Each steeper curve takes every probability closer to 1, so log L nears 0 and there is no maximum."
+        ending = "Each steeper curve is surer of every outcome that you saw, so log L nears 0 and there is no maximum."
         answer, solution = 1, f"Every failure lies to the left of every success, which is [[separation]]. {ending}"
     return Prediction(
         question=f"You saw failures at x = {shown(np.sort(-successes))} and successes at x = {shown(successes)}. In a "

@@ -1,0 +1,75 @@
+"""Charts that each settle one question: where the constant goes, and what a regression takes to be normal."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+
+from mlecore.charts import palette, text
+from mlecore.charts.canvas import Canvas
+from mlecore.charts.expression import only
+from mlecore.charts.figure import Figure
+from mlecore.charts.linked import LinkedView
+from mlecore.charts.panel import Axis
+from mlecore.families import FAMILIES
+from mlecore.inference.landscape import Landscape
+from mlecore.inference.surface import curve
+
+_STEEPEST = 15
+_BINS = 36
+
+
+def without_constant(hill: Landscape, constant: float) -> Figure:
+    """The log-likelihood of the only parameter, and the same with `constant` left out."""
+    view = LinkedView("guess", hill)
+    canvas, (guess,) = view.canvas, view.guess
+    values, heights = curve(hill, view.ranges[0])
+    up = Axis.around("log L", [hill.top - 9, hill.top - constant], 0.08)
+    panel = canvas.panel(view.axes[0], up, "Drag along the curves", height=250)
+    panel.vertical(guess, palette.GUESS, strokeDash=palette.DOTTED)
+    for label, shift, colour, swatch in (
+        ("With the constant", 0.0, palette.MAXIMUM, "line"),
+        ("Without it", -constant, palette.RIVAL, "dashed"),
+    ):
+        height = view.loglik + canvas.value(shift)
+        dashes: dict[str, Any] = {"strokeDash": palette.DASHED} if swatch == "dashed" else {}
+        panel.line(values, np.maximum(heights + shift, up.low - 1e3), colour, **dashes)
+        panel.peak_marker(hill.peak[0], hill.top + shift)
+        panel.guess_marker(guess, height)
+        canvas.readout(label, text.fixed(height))
+        view.key(label, colour, swatch)
+    canvas.readout("The constant", text.fixed(canvas.value(constant)))
+    panel.drag(guess)
+    return view.figure("The log-likelihood with and without its constant: one curve at two heights.")
+
+
+def residuals_by_slope(x: Any, y: Any) -> Figure:
+    """A line through the middle of the data at a whole slope, and the histogram of what it leaves."""
+    canvas, slopes = Canvas("tilt"), np.arange(_STEEPEST + 1)
+    slope = canvas.control("slope β", 0, Axis("", 0, _STEEPEST, whole=True))
+    scatter = canvas.panel(Axis.around("x", x), Axis.around("y", y), "The data, and your line", height=240)
+    scatter.dots(x, y, palette.DATA, size=20, opacity=0.6)
+    along = canvas.sweep(scatter.x, 2)
+    scatter.line(along, canvas.value(y.mean()) + slope * (along - canvas.value(x.mean())), palette.GUESS, strokeWidth=3)
+
+    residuals = y - y.mean() - slopes[:, None] * (x - x.mean())
+    edges = np.abs(residuals).max() * np.linspace(-1, 1, _BINS + 1)
+    heights = np.array([np.histogram(row, edges, density=True)[0] for row in residuals])
+    across, up = Axis("residual", edges[0], edges[-1]), Axis("density", 0, 1.1 * heights.max())
+    shape = canvas.panel(across, up, "Its residuals, and the bell that fits them best", 1, 240)
+    at, left, right, height = canvas.table(
+        at=np.repeat(slopes, _BINS),
+        left=np.tile(edges[:-1], len(slopes)),
+        right=np.tile(edges[1:], len(slopes)),
+        height=heights.ravel(),
+    )
+    left, right, height = only(at == slope, left, right, height)
+    shape.rectangles(left, 0, right, height, palette.DATA)
+    (var_x, covariance), (_, var_y) = (map(canvas.value, row) for row in np.cov(x, y, bias=True))
+    sigma = np.sqrt(var_y - 2 * slope * covariance + slope**2 * var_x)
+    along = canvas.sweep(shape.x)
+    shape.line(along, np.exp(FAMILIES["normal"].logpdf(along, 0, sigma)), palette.GUESS, strokeWidth=3)
+    canvas.readout("Spread of the residuals", text.number(sigma), "spread")
+    canvas.legend(("Data", palette.DATA, "block"), ("Your guess", palette.GUESS, "line"))
+    return canvas.figure("Two clusters of points with a line, beside the histogram of that line's residuals.")
