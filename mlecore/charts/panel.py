@@ -56,6 +56,8 @@ class Axis:
     def label_length(self) -> int:
         """About how many characters the longest tick label has."""
         step = 10.0 ** math.floor(math.log10((self.high - self.low) / 3))
+        if self.log and self.low < 1e-6 < self.high:
+            return len("0.000001") + 1
         ticks = (self.low, self.high) if self.log else (self.low // step * step, (self.high // step - 1) * step)
         pattern = ".1g" if self.log else ".1e" if self.tick_format() == ".4~e" else ".14g"
         return max(3, *(len(format(tick, pattern)) for tick in ticks)) + 1

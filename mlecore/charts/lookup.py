@@ -1,0 +1,56 @@
+"""Lets a control read what the server computed, and move an axis or a label."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from mlecore.charts.canvas import Canvas
+from mlecore.charts.expression import Expr, choose, vega
+from mlecore.charts.panel import Axis, Panel
+
+_POINTS = 6
+
+
+def _sent(canvas: Canvas, values: Any) -> Expr:
+    # Sent as text, the result is a single value and not a row, so it can be combined with any table.
+    return vega("split({}, ',')", canvas.value(",".join(f"{value:.9g}" for value in np.ravel(values))))
+
+
+def entry(canvas: Canvas, values: Any, index: Any) -> Expr:
+    """The entry of `values` nearest to `index`."""
+    return vega("toNumber({}[{}])", _sent(canvas, values), np.clip(np.rint(index), 0, np.size(values) - 1))
+
+
+def interpolated(canvas: Canvas, values: Any, index: Any) -> Expr:
+    """A smooth sequence at a fractional `index`, by the polynomial through the nearest six entries."""
+    first = np.clip(np.floor(index) - (_POINTS // 2 - 1), 0, np.size(values) - _POINTS)
+    terms = []
+    for node in range(_POINTS):
+        others = [other for other in range(_POINTS) if other != node]
+        factors = " * ".join(f"({{2}} - {other})" for other in others)
+        terms.append(f"{{0}}[{{1}} + {node}] * {factors} / ({math.prod(node - other for other in others)})")
+    return vega(f"({' + '.join(terms)})", _sent(canvas, values), first, index - first)
+
+
+@dataclass(frozen=True)
+class MovingAxis(Axis):
+    """An axis whose ends are expressions."""
+
+    low: Any
+    high: Any
+
+    def tick_format(self) -> str:
+        return ".6~g"
+
+    def label_length(self) -> int:
+        return 6
+
+
+def beside(panel: Panel, x: Expr) -> dict[str, Any]:
+    """Text styles that keep a label on the roomier side of `x`."""
+    left_half = panel.x.position(x) < 0.55
+    return {"align": choose(left_half, "left", "right"), "dx": choose(left_half, 11, -11)}

@@ -1,0 +1,63 @@
+"""Parametric bootstrap intervals: simulate from the fit, refit each sample, and keep the middle of the estimates."""
+
+import math
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from mlecore.errors import DataError
+from mlecore.inference.replicates import Draws, Progress, silent
+from mlecore.models import Model
+from mlecore.models.batch import batch_of
+
+REPLICATES = 1999
+"""One short of a round number, so that the usual levels fall exactly on a rank."""
+
+
+def ranks(count: int, tails: Any) -> np.ndarray:
+    """How far from each end of `count` sorted estimates an interval ends, counting from 1."""
+    found = np.floor((count + 1) * np.asarray(tails) + 1e-9).astype(int)
+    if found.min() < 1:
+        needed = math.ceil(1 / np.min(tails) - 1 - 1e-6)
+        raise DataError(f"A bootstrap interval at this level needs at least {needed:,} replicates, not {count:,}.")
+    return found
+
+
+def percentile_ends(estimates: np.ndarray, estimate: float, tails: Any) -> np.ndarray:
+    """The interval for each tail, along a new last axis; NaN where the replicates cannot give one.
+
+    A replicate with no maximum is NaN. It could lie beyond either end, so it counts against both.
+    """
+    found = np.sort(estimates[~np.isnan(estimates)])
+    rank = ranks(estimates.size, tails) - (estimates.size - found.size)
+    if not found.size or found[0] == found[-1] or not found[0] <= estimate <= found[-1]:
+        return np.full((*rank.shape, 2), np.nan)
+    place = np.maximum(rank, 1)
+    return np.where(rank[..., None] > 0, np.stack([found[place - 1], found[-place]], -1), np.nan)
+
+
+def bootstrap_estimates(
+    model: Model, theta: np.ndarray, replicates: int, seed: int, progress: Progress = silent
+) -> np.ndarray:
+    draws = Draws.checked(model, theta, replicates, seed)
+    return draws.fitted(batch_of(draws.model), theta, progress).theta
+
+
+def bootstrap_intervals(
+    model: Model, theta: np.ndarray, indices: Sequence[int], tail: float, replicates: int, seed: int
+) -> np.ndarray:
+    estimates = bootstrap_estimates(model, theta, replicates, seed)
+    lost = int(np.isnan(estimates[:, 0]).sum())
+    if lost >= ranks(len(estimates), tail):
+        raise DataError(
+            f"{lost:,} of the {len(estimates):,} simulated samples have no maximum, which is too many for a bootstrap "
+            "interval at this level. Use profile intervals."
+        )
+    ends = np.array([percentile_ends(estimates[:, i], theta[i], tail) for i in indices])
+    if failed := [i for i, pair in zip(indices, ends, strict=True) if np.isnan(pair).any()]:
+        raise DataError(
+            f"The simulated estimates of {model.names[failed[0]]} do not scatter around the real one, so the bootstrap "
+            f"gives no honest interval. Use {'exact' if model.prefers_exact else 'profile'} intervals."
+        )
+    return ends

@@ -1,0 +1,98 @@
+"""Samples drawn from a model and fitted, a block at a time, so that memory does not grow with their number."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from numbers import Integral
+from typing import Any
+
+import numpy as np
+
+from mlecore.errors import DataError
+from mlecore.models import Model
+from mlecore.models.batch import Batch, BuiltIn, Maxima, arguments
+
+MOST_REPLICATES = 100_000
+MOST_VALUES = 20_000_000
+"""The limit on replicates × n."""
+
+Progress = Callable[[float], None]
+"""Called after each block of work, with the share that is done."""
+
+_BLOCK_VALUES = 2**15
+_BLOCK_OF_SINGLE_FITS = 8
+
+
+def silent(share: float) -> None:
+    pass
+
+
+def part(progress: Progress, start: float, stop: float) -> Progress:
+    """Progress through a task that takes the whole from `start` to `stop`."""
+    return lambda share: progress(start + share * (stop - start))
+
+
+def whole_number(name: str, value: Any, low: int, high: int) -> int:
+    if not (isinstance(value, Integral | float) and low <= float(value) <= high and value == int(value)):
+        raise DataError(f"{name} must be a whole number from {low:,} to {high:,}, but it is {value}.")
+    return int(value)
+
+
+def check_size(replicates: int, n: int) -> None:
+    if replicates * n > MOST_VALUES:
+        raise DataError(
+            f"{replicates:,} samples of {n:,} values pass the limit of {MOST_VALUES:,} simulated values. "
+            "Use fewer replicates. With this many values, profile intervals are quick and usually as good."
+        )
+
+
+def built_in(model: Model) -> BuiltIn:
+    if not isinstance(model, BuiltIn):
+        raise DataError(
+            "A likelihood that you wrote does not say how to draw new data, so it cannot be simulated or bootstrapped. "
+            "Use profile intervals."
+        )
+    return model
+
+
+@dataclass(frozen=True)
+class Draws:
+    """`count` samples from `model` at `theta`. They are never stored: the seed gives the same ones each time."""
+
+    model: BuiltIn
+    theta: np.ndarray
+    count: int
+    seed: tuple[int, ...]
+
+    @classmethod
+    def checked(cls, model: Model, theta: np.ndarray, replicates: Any, seed: Any) -> "Draws":
+        count = whole_number("replicates", replicates, 1, MOST_REPLICATES)
+        check_size(count, built_in(model).n)
+        return cls(built_in(model), theta, count, (whole_number("seed", seed, 0, 2**63),))
+
+    def blocks(self, progress: Progress = silent, slow: bool = False) -> Iterator[tuple[slice, np.ndarray]]:
+        """Each block's place among the samples, and its values. `slow` work gets smaller blocks of the same samples."""
+        rng, model = np.random.default_rng(self.seed), self.model
+        size = max(1, _BLOCK_VALUES // max(model.n, len(self.theta) ** 2))
+        for first in range(0, self.count, size):
+            y = self._draw(rng, min(size, self.count - first))
+            stride = _BLOCK_OF_SINGLE_FITS if slow else size
+            for offset in range(0, len(y), stride):
+                piece = y[offset : offset + stride]
+                rows = slice(first + offset, first + offset + len(piece))
+                yield rows, piece
+                progress(rows.stop / self.count)
+
+    def fitted(self, batch: Batch, start: np.ndarray, progress: Progress = silent) -> Maxima:
+        found = [batch.maximise(y, start) for _, y in self.blocks(progress, slow=not batch.together())]
+        return Maxima(*map(np.concatenate, zip(*found, strict=True)))
+
+    def _draw(self, rng: np.random.Generator, count: int) -> np.ndarray:
+        model = self.model
+        try:
+            with np.errstate(all="ignore"):
+                y = model.family.sample(rng, (count, model.n), *arguments(model, self.theta), **model.known)
+        except (ValueError, OverflowError):
+            y = np.nan
+        if not np.isfinite(y).all():
+            raise DataError("These parameters give values that a computer cannot hold, or none. Try milder ones.")
+        return y

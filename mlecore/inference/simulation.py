@@ -1,0 +1,229 @@
+"""Repeated sampling from a known truth: what the estimates do, and how often the intervals catch it."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy.special import chdtri, ndtri
+
+from mlecore.errors import DataError
+from mlecore.families import Family, get_family
+from mlecore.formatting import listed
+from mlecore.inference.api import checked_parameter, regression_model
+from mlecore.inference.bootstrap import percentile_ends
+from mlecore.inference.fit import METHODS, Fit, tail_of
+from mlecore.inference.replicates import (
+    MOST_VALUES,
+    Draws,
+    Progress,
+    built_in,
+    silent,
+    whole_number,
+)
+from mlecore.models import RegressionModel, SampleModel
+from mlecore.models.batch import BuiltIn, Maxima, batch_of, with_response
+from mlecore.models.formula import parse_formula
+from mlecore.models.responses import get_response
+
+RESAMPLES = 199
+"""The bootstrap replicates behind each simulated sample's bootstrap interval."""
+
+
+@dataclass(frozen=True)
+class Coverage:
+    """The `share` of `samples` whose interval holds the truth, with its Monte Carlo standard `error`.
+
+    `missing` samples have no interval, and count as misses. For an array of levels, these three are arrays.
+    """
+
+    share: Any
+    error: Any
+    missing: Any
+    samples: int
+
+
+class Simulation:
+    """Every sample of `draws`, fitted by `model`. No sample is dropped: one with no maximum has NaN estimates."""
+
+    def __init__(self, draws: Draws, model: BuiltIn, progress: Progress = silent) -> None:
+        self.draws, self.model, self._batch = draws, model, batch_of(model)
+        self.truth = dict(zip(draws.model.names, map(float, draws.theta), strict=True))
+        start = [self.truth.get(p.name, p.example) for p in model.parameters]
+        self._found = draws.fitted(self._batch, np.array(start), progress)
+        self.loglik = self._found.loglik
+
+    @property
+    def estimates(self) -> pd.DataFrame:
+        return pd.DataFrame(self._found.theta, columns=self.model.names)
+
+    @property
+    def se(self) -> pd.DataFrame:
+        return pd.DataFrame(self._found.se, columns=self.model.names)
+
+    @property
+    def status(self) -> np.ndarray:
+        """For each sample: "ok", "boundary" or "no maximum"."""
+        edge = np.where(np.isnan(self._found.se).any(1), "boundary", "ok")
+        return np.where(np.isnan(self.loglik), "no maximum", edge)
+
+    @property
+    def counts(self) -> dict[str, int]:
+        status = self.status
+        return {kind: int(np.sum(status == kind)) for kind in ("ok", "boundary", "no maximum")}
+
+    def samples(self) -> np.ndarray:
+        """The simulated values, one sample in each row."""
+        return np.vstack([y for _, y in self.draws.blocks()])
+
+    def __repr__(self) -> str:
+        counts = ", ".join(f"{count:,} {kind}" for kind, count in self.counts.items())
+        return f"<{self.draws.count:,} samples of {self.model.n:,}, fitted by {self.model.title}: {counts}>"
+
+    def intervals(
+        self, name: str, level: Any = 0.95, method: str = "wald", first: int | None = None, progress: Progress = silent
+    ) -> np.ndarray:
+        """The ends for each sample, or for just the `first` ones, along the last axis; NaN where there are none."""
+        index, tails = self._index(name), _tails(level)
+        ends = np.vstack([self._ends(*block, index, tails, method) for block in self._blocks(method, first, progress)])
+        return ends if np.ndim(level) else ends[:, 0]
+
+    def coverage(
+        self,
+        name: str,
+        level: Any = 0.95,
+        method: str = "profile",
+        *,
+        truth: float | None = None,
+        first: int | None = None,
+        progress: Progress = silent,
+    ) -> Coverage:
+        """How often the interval for `name` holds its true value. Give `truth` when the fitted family is another one."""
+        index, tails = self._index(name), _tails(level)
+        if truth is None and (name not in self.truth or self.model.family is not self.draws.model.family):
+            raise DataError(f"The samples come from another family, so give the value that {name} aims at as truth.")
+        target = float(checked_parameter(self.model.parameters[index], self.truth[name] if truth is None else truth))
+        hits, missing, count = np.zeros(tails.size), np.zeros(tails.size, dtype=int), 0
+        for rows, y in self._blocks(method, first, progress, (index, target)):
+            if method == "profile":
+                # A value is inside the interval just when its own drop is small enough, which takes one refit.
+                statistic = self._ratio_statistics(rows, y, index, target)[:, None]
+                covered, absent = statistic <= chdtri(1, 2 * tails), np.isnan(statistic)
+            else:
+                ends = self._ends(rows, y, index, tails, method)
+                covered, absent = (ends[..., 0] <= target) & (target <= ends[..., 1]), np.isnan(ends[..., 0])
+            hits, missing, count = hits + covered.sum(0), missing + absent.sum(0), rows.stop
+        figures = hits / count, np.sqrt(hits * (count - hits) / count**3), missing
+        share, error, lacking = (figure if np.ndim(level) else figure.item() for figure in figures)
+        return Coverage(share, error, lacking, count)
+
+    def _index(self, name: str) -> int:
+        if name not in self.model.names:
+            raise DataError(f"There is no parameter called {name}. Choose {listed(self.model.names, 'or')}.")
+        return self.model.names.index(name)
+
+    def _blocks(
+        self, method: str, first: int | None, progress: Progress, hold: tuple[int, float] | None = None
+    ) -> Iterator[tuple[slice, np.ndarray]]:
+        if method not in METHODS:
+            raise DataError(f"There is no interval method called {method}. Choose {listed(METHODS, 'or')}.")
+        count = self.draws.count if first is None else whole_number("first", first, 1, self.draws.count)
+        if method == "bootstrap" and count * RESAMPLES * self.model.n > MOST_VALUES:
+            raise DataError(
+                f"Each bootstrap interval takes {RESAMPLES} more samples, and the limit is {MOST_VALUES:,} simulated "
+                f"values. Use only the first {MOST_VALUES // (RESAMPLES * self.model.n):,} samples, or fewer."
+            )
+        slow = method == "bootstrap" or (method == "profile" and not (hold and self._batch.together(hold)))
+        for rows, y in self.draws.blocks(slow=slow):
+            stop = min(rows.stop, count)
+            yield slice(rows.start, stop), y[: stop - rows.start]
+            progress(stop / count)
+            if stop == count:
+                return
+
+    def _ratio_statistics(self, rows: slice, y: np.ndarray, index: int, value: float) -> np.ndarray:
+        theta, top = self._found.theta[rows], self.loglik[rows].copy()
+        if (fitted := ~np.isnan(top)).any():
+            top[fitted] -= self._batch.maximise(y[fitted], theta[fitted], (index, value)).loglik
+        return 2 * top
+
+    def _ends(self, rows: slice, y: np.ndarray, index: int, tails: np.ndarray, method: str) -> np.ndarray:
+        found = Maxima(*(column[rows] for column in self._found))
+        if method == "wald":
+            reach = found.se[:, index, None, None] * ndtri(tails)[:, None] * [1, -1]
+            return found.theta[:, index, None, None] + reach
+        if method == "exact":
+            if (exact := self._batch.exact_ends(y, found, index, tails)) is None:
+                raise DataError("This model has no exact intervals. Use profile intervals.")
+            return np.where(np.isnan(found.loglik)[:, None, None], np.nan, exact)
+        ends = np.full((len(y), tails.size, 2), np.nan)
+        for row in np.flatnonzero(~np.isnan(found.loglik)):
+            theta = found.theta[row]
+            if method == "bootstrap":
+                again = Draws(self.model, theta, RESAMPLES, (*self.draws.seed, 1 + rows.start + int(row)))
+                ends[row] = percentile_ends(again.fitted(self._batch, theta).theta[:, index], theta[index], tails)
+            else:
+                profile = Fit(with_response(self.model, y[row])).profile(self.model.names[index])
+                ends[row] = [profile.interval(1 - 2 * tail) for tail in tails]
+        return ends
+
+
+def simulate(
+    source: str | Family | Fit,
+    params: Mapping[str, float] | pd.Series | None = None,
+    *,
+    n: int | None = None,
+    formula: str | None = None,
+    data: Any = None,
+    trials: Any = None,
+    offset: Any = None,
+    fit_as: str | Family | None = None,
+    replicates: int = 1000,
+    seed: int = 0,
+    progress: Progress = silent,
+) -> Simulation:
+    """Draw `replicates` samples and fit each one, with the same family or with the one in `fit_as`.
+
+    `source` is a fit, whose estimates are the truth unless `params` are given. Or it is a family with its `params`, and
+    either `n`, or a regression's `formula` and the `data` that hold its predictors.
+    """
+    if isinstance(source, Fit):
+        if any(option is not None for option in (n, formula, data, trials, offset, fit_as)):
+            raise DataError("A fit brings its own rows and family. To change them, give a family and its parameters.")
+        model = fitted = built_in(source.model)
+        params = source.params if params is None else params
+    else:
+        model = _model(source, n, formula, data, trials, offset)
+        fitted = model if fit_as is None else _model(fit_as, n, formula, data, trials, offset)
+    if not isinstance(params, Mapping | pd.Series) or set(params.keys()) != set(model.names):
+        raise DataError(f"Give a true value for {listed(model.names)}, by name, and no others.")
+    parameters = model.parameters if isinstance(model, RegressionModel) else model.family.parameters
+    values = [checked_parameter(parameter, params[parameter.name]) for parameter in parameters]
+    if any(value.ndim for value in values):
+        raise DataError("Give one true value for each parameter, not an array.")
+    if fitted.family.discrete and not model.family.discrete:
+        raise DataError(f"The {fitted.family.adjective} family fits only counts. Simulate counts, or fit another.")
+    return Simulation(Draws.checked(model, np.array(values), replicates, seed), fitted, progress)
+
+
+def _model(family: str | Family, n: Any, formula: str | None, data: Any, trials: Any, offset: Any) -> BuiltIn:
+    """A model of the right shape, whose observations are only placeholders."""
+    if (n is None) == (formula is None) or (formula is None and not (data is None and offset is None)):
+        raise DataError("Give either n, for a plain sample, or a formula and data, for a regression.")
+    if formula is None:
+        chosen = get_family(family)
+        return SampleModel(chosen, np.full(whole_number("n", n, 1, MOST_VALUES), _placeholder(chosen)), trials)
+    response, outcome = get_response(get_family(family).name), parse_formula(formula).response.column
+    if outcome is None or not isinstance(data, pd.DataFrame | Mapping):
+        raise DataError("Give a plain name on the left of ~, and the predictors as a table in data.", "formula")
+    frame = pd.DataFrame(data).assign(**{outcome: _placeholder(response.family)})
+    return regression_model(formula, frame, response.name, trials=trials, offset=offset)
+
+
+def _placeholder(family: Family) -> float:
+    return 0.0 if family.discrete else 0.5
+
+
+def _tails(level: Any) -> np.ndarray:
+    return np.array([tail_of(value) for value in np.ravel(level)])
