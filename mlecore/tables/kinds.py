@@ -58,7 +58,7 @@ def _probe(cells: pa.Array, size: int = _PROBE) -> pa.Array:
 
 
 def _marks_at_start(columns: list[pa.Array]) -> list[list[str]]:
-    """For each column, the decimal marks that make its first cells numbers. A pattern is slow to set up, so all share one."""
+    """The decimal marks that make each column's first cells numbers. Patterns are slow to set up, so all share one."""
     probes = [_probe(cells, max(20, min(_PROBE, 20_000 // len(columns)))) for cells in columns]
     cells = without_missing(without_missing(pa.concat_arrays(probes)), among_numbers=True)
     owners = np.repeat(np.arange(len(probes)), [len(probe) for probe in probes])

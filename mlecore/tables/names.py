@@ -74,7 +74,11 @@ def _check_widths(grid: Grid, width: int, notes: list[str]) -> None:
 
 
 def _distinct(names: Row, notes: list[str]) -> list[str]:
-    tidy = [" ".join((name or "").split())[:_LONGEST_NAME] or f"column_{at}" for at, name in enumerate(names, 1)]
+    # A backquote would end the name in a formula.
+    tidy = [
+        " ".join((name or "").replace("`", "’").split())[:_LONGEST_NAME] or f"column_{at}"
+        for at, name in enumerate(names, 1)
+    ]
     taken, seen, distinct, renamed = set(tidy), dict.fromkeys(tidy, 0), [], []
     for name in tidy:
         seen[name] += 1

@@ -1,0 +1,90 @@
+"""Every family that suits a sample, ranked by AIC."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from mlecore.errors import DataError, LikelihoodError
+from mlecore.families import FAMILIES, Family
+from mlecore.inference.fit import Fit
+from mlecore.models import Maximum, SampleModel
+from mlecore.models.sample import numbers
+
+
+@dataclass(frozen=True)
+class Ranked:
+    """`weight` is the Akaike weight: exp(−`behind` / 2), scaled so that the ranked families' weights add to 1."""
+
+    family: Family
+    maximum: Maximum
+    aic: float
+    behind: float
+    weight: float
+
+
+@dataclass(frozen=True)
+class Ranking:
+    """`ranked` is best first. `left_out` says, by family name, why each of the others does not apply."""
+
+    y: np.ndarray
+    trials: Any
+    ranked: dict[str, Ranked]
+    left_out: dict[str, str]
+
+    def fit(self, name: str) -> Fit:
+        """Fits are rebuilt on request, because each holds its own copy of the sample."""
+        return Fit(_model(self.ranked[name].family, self.y, self.trials), self.ranked[name].maximum)
+
+
+def could_be_counts(y: np.ndarray) -> bool:
+    return bool(np.all((y >= 0) & (y == np.floor(y)) | np.isnan(y)))
+
+
+def looks_like_counts(y: np.ndarray) -> bool:
+    """Whole numbers that all lie far from 0 are more often rounded measurements."""
+    return could_be_counts(y) and bool(np.any(y < 10))
+
+
+def rank(values: Any, counts: bool | None = None, trials: Any = None) -> Ranking:
+    """Rank the families for counts, or those for measurements: a probability cannot be compared with a density."""
+    y = numbers(values)
+    if np.isnan(y).all():
+        raise DataError("There are no values to fit. Choose a column that holds numbers.", "too-few-rows")
+    if np.ndim(trials):
+        y = np.where(np.isnan(numbers(trials)), np.nan, y)
+    counts = (trials is not None or looks_like_counts(y)) if counts is None else counts
+    maxima, left_out, failures = {}, {}, []
+    for name, family in FAMILIES.items():
+        if reason := _unsuited(family, counts, trials):
+            left_out[name] = reason
+            continue
+        try:
+            maxima[name] = _model(family, y, trials).maximise()
+        except LikelihoodError as error:
+            left_out[name] = str(error)
+            failures.append(error)
+    aics = {name: 2 * len(maximum.theta) - 2 * maximum.loglik for name, maximum in maxima.items()}
+    if not aics:
+        raise failures[0]
+    behind = {name: aic - min(aics.values()) for name, aic in aics.items()}
+    total = sum(np.exp(-gap / 2) for gap in behind.values())
+    ranked = {
+        name: Ranked(FAMILIES[name], maxima[name], aics[name], behind[name], float(np.exp(-behind[name] / 2) / total))
+        for name in sorted(aics, key=aics.__getitem__)
+    }
+    return Ranking(y, trials, ranked, left_out)
+
+
+def _model(family: Family, y: np.ndarray, trials: Any) -> SampleModel:
+    return SampleModel(family, y, trials if family.needs_trials else None)
+
+
+def _unsuited(family: Family, counts: bool, trials: Any) -> str | None:
+    if family.discrete and not counts:
+        return "It gives probabilities of counts, which cannot be ranked against densities of measurements."
+    if counts and not family.discrete:
+        return "It gives densities of measurements, which cannot be ranked against probabilities of counts."
+    if family.needs_trials and trials is None:
+        return "It needs the number of trials behind each count."
+    return None

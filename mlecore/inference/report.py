@@ -1,0 +1,55 @@
+"""A fit's figures as one table, for showing and for download."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from scipy.special import ndtr
+
+from mlecore.inference.fit import Fit
+from mlecore.inference.least_squares import least_squares
+from mlecore.models import RegressionModel
+from mlecore.models.linear import LinearModel
+
+_REFITS_PER_INTERVAL = 6
+
+
+@dataclass(frozen=True)
+class Report:
+    """`table` has a row for each parameter: estimate, se, lower and upper; for a regression p; and maybe ratios.
+
+    `method` is the kind of the 95% intervals, and `ratio` is what exp(coefficient) is called, if it means anything.
+    """
+
+    table: pd.DataFrame
+    method: str
+    ratio: str | None = None
+
+
+def affordable_refits(model: RegressionModel) -> int:
+    """About how many refits take three seconds."""
+    return int(3e9 / (model.n * (150 + 20 * model.k + model.k**2 / 4) + 5e5))
+
+
+def report(fit: Fit) -> Report:
+    """Normal regression gets the standard errors and t tests of R's `lm`. The others get Wald's z tests."""
+    model = fit.model
+    if not isinstance(model, RegressionModel):
+        return Report(pd.concat([fit.params, fit.se, fit.confint()], axis=1), fit.default_method)
+    is_slow = not model.prefers_exact and affordable_refits(model) < _REFITS_PER_INTERVAL * len(fit.theta)
+    method, coefficients = "wald" if is_slow else fit.default_method, model.names[: model.k]
+    ends = [fit.confint(method=method, names=coefficients)]
+    # Wald's interval for a size can reach below 0, and there is only one such parameter to profile.
+    ends += [fit.confint(names=parameter.name) for parameter in model.response.extra]
+    table = pd.concat([fit.params, fit.se, pd.concat(ends)], axis=1)
+    if isinstance(model, LinearModel):
+        classical = least_squares(fit).table
+        table.loc[coefficients, "se"] = classical["se"]
+        return Report(table.assign(p=classical["p"]), method)
+    table["p"] = 2 * ndtr(-np.abs(fit.params / fit.se)[coefficients])
+    slopes = coefficients[model.design.formula.intercept :]
+    with np.errstate(over="ignore"):
+        for column, source in (("ratio", "estimate"), ("ratio_lower", "lower"), ("ratio_upper", "upper")):
+            table[column] = np.exp(table.loc[slopes, source])
+    ratio = "Odds ratio" if model.family.needs_trials else "Rate ratio" if model.family.discrete else "Ratio of means"
+    return Report(table, method, ratio)

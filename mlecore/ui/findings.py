@@ -1,0 +1,117 @@
+"""The tables, explanations and downloads of the Your data page."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+import pandas as pd
+import streamlit as st
+
+from mlecore import export
+from mlecore.errors import LikelihoodError
+from mlecore.families import FAMILIES
+from mlecore.formatting import estimate, fixed, listed, number, p_value
+from mlecore.inference.comparison import Comparison
+from mlecore.inference.meaning import ratio_text
+from mlecore.inference.ranking import Ranking
+from mlecore.inference.report import Report
+from mlecore.ui.display import plain, table
+from mlecore.ui.frame import go_to
+
+_LESSONS = {
+    "separation": ("glm", "separation", "why separation leaves no maximum"),
+    "zero-counts": ("glm", "separation", "how a likelihood can climb for ever"),
+    "constant": ("normal_mle", "solve", "why σ̂ is the spread of the data"),
+    "perfect-fit": ("linear_regression", "least_squares", "how σ̂ comes from the residuals"),
+    "collinear": ("linear_regression", "centre", "what a ridge in the likelihood means"),
+    "too-few-rows": ("glm", "predictors", "why each coefficient adds an equation"),
+    "support": ("glm", "poisson", "matching the distribution to the data"),
+    "unbounded": ("optimizers", "peaks", "when a search cannot find the top"),
+}
+_METHODS = {"exact": "exact", "profile": "profile likelihood", "wald": "Wald, as the table is too large to profile"}
+
+
+@contextmanager
+def taught() -> Iterator[None]:
+    """Show a failure as a sentence, with a link to the lesson on it."""
+    try:
+        yield
+    except LikelihoodError as error:
+        st.error(plain(error), icon=":material/error:")
+        if error.topic in _LESSONS:
+            page, step, words = _LESSONS[error.topic]
+            go_to(page, f"The lesson on {words}", {"step": step})
+
+
+def download(label: str, name: str, frame: Callable[[], pd.DataFrame]) -> None:
+    """The file is made only when asked for."""
+    icon = ":material/download:"
+    st.download_button(
+        label, lambda: export.csv_bytes(frame()), name, "text/csv", on_click="ignore", icon=icon, key=name
+    )
+
+
+def ranking_frame(ranking: Ranking) -> pd.DataFrame:
+    rows = [
+        (r.family.title, len(r.maximum.theta), r.maximum.loglik, r.aic, r.behind, r.weight)
+        for r in ranking.ranked.values()
+    ]
+    return pd.DataFrame(rows, columns=["family", "parameters", "loglik", "aic", "aic_difference", "weight"])
+
+
+def ranking_table(ranking: Ranking) -> None:
+    rows = [
+        (title, count, fixed(loglik, 2), fixed(aic, 2), fixed(behind, 2), fixed(weight, 3))
+        for title, count, loglik, aic, behind, weight in ranking_frame(ranking).itertuples(index=False)
+    ]
+    table("Families, best first", ["Family", "Parameters", "Log-likelihood", "AIC", "Above the best", "Weight"], rows)
+    by_reason: dict[str, list[str]] = {}
+    for name, reason in ranking.left_out.items():
+        by_reason.setdefault(reason, []).append(FAMILIES[name].title)
+    lines = [f"- **{listed(titles)}.** {plain(reason)}" for reason, titles in by_reason.items()]
+    st.expander("Why the others do not apply", type="compact").markdown("\n".join(lines))
+
+
+def report_frame(report: Report) -> pd.DataFrame:
+    return report.table.rename_axis("parameter").reset_index()
+
+
+def report_table(report: Report, caption: str) -> None:
+    rows = []
+    for name, row in report.table.iterrows():
+        best, (low, high) = estimate(row["estimate"], row["se"]), _ends(row["lower"], row["upper"])
+        cells = [name, best, number(row["se"]), f"{low} to {high}"]
+        if "p" in row:
+            cells.append("" if math.isnan(row["p"]) else p_value(row["p"]))
+        if report.ratio:
+            best, low, high = map(ratio_text, row[["ratio", "ratio_lower", "ratio_upper"]])
+            cells.append("" if math.isnan(row["ratio"]) else f"{best} ({low} to {high})")
+        rows.append(cells)
+    header = ["Parameter", "Estimate", "Standard error", "95% interval", *["p"] * ("p" in report.table)]
+    table(f"{caption} (intervals: {_METHODS[report.method]})", [*header, *filter(None, [report.ratio])], rows)
+
+
+def _ends(low: float, high: float) -> tuple[str, str]:
+    return estimate(low, 2 * (high - low)), estimate(high, 2 * (high - low))
+
+
+def comparison_table(comparison: Comparison) -> None:
+    best = min(rival.aic for rival in comparison.rivals)
+    rows = [
+        (
+            r.name,
+            r.parameters,
+            fixed(r.loglik, 2),
+            fixed(r.aic, 2),
+            fixed(r.aic - best, 2),
+            "" if r.pvalue is None else p_value(r.pvalue),
+        )
+        for r in comparison.rivals
+    ]
+    table("Models of the same rows", ["Model", "Parameters", "Log-likelihood", "AIC", "Above the best", "p"], rows)
+    if comparison.skipped:
+        st.caption(
+            f"The table is too large to fit the other {comparison.skipped} here. Choose them above, one at a time."
+        )

@@ -1,0 +1,204 @@
+"""From the visitor's own file to an explained fit."""
+
+import pandas as pd
+import streamlit as st
+
+from mlecore import export
+from mlecore.charts import checks
+from mlecore.charts.regression import pair_view
+from mlecore.charts.samples import sample_view
+from mlecore.formatting import counted, fixed, listed, number, p_value
+from mlecore.inference import effects, meaning
+from mlecore.inference.comparison import compare
+from mlecore.inference.diagnostics import overdispersion
+from mlecore.inference.fit import Fit
+from mlecore.inference.least_squares import least_squares
+from mlecore.inference.ranking import Ranking, could_be_counts, looks_like_counts, rank
+from mlecore.inference.report import report
+from mlecore.models import RegressionModel
+from mlecore.models.design import MAX_COEFFICIENTS
+from mlecore.tables import frequencies, limits
+from mlecore.tables.columns import as_numbers
+from mlecore.ui import choosing, controls, findings, links, loading, own_table
+from mlecore.ui.display import plain, say, show
+from mlecore.ui.frame import explained
+from mlecore.ui.lesson import Lesson
+from mlecore.ui.loading import Loaded
+
+lesson = Lesson("your_data")
+
+MEASURES = {"counts": "Counts", "measurements": "Measurements"}
+SAMPLE_VIEWS = {"checks": "Check the fit", "surface": "Likelihood"}
+REGRESSION_VIEWS = {
+    "curve": "Fitted curve",
+    "residuals": "Residuals",
+    "surface": "Likelihood",
+    "compare": "Compare models",
+}
+
+
+@lesson.step("table", "Load a table")
+def load_a_table() -> None:
+    links.current().private = True
+    loading.choose_source()
+    st.caption(
+        f"Up to {limits.MAX_BYTES // limits.MEGABYTE} MB, {limits.MAX_ROWS:,} rows and {limits.MAX_COLUMNS:,} columns; "
+        f"a workbook may unpack to {limits.MAX_UNPACKED_BYTES // limits.MEGABYTE} MB, and a model may have "
+        f"{MAX_COEFFICIENTS} coefficients. Your table stays in the server’s memory for this visit only, and never goes "
+        "on disk or into a link. Every lesson’s data picker offers it as “Your table”."
+    )
+    if loaded := loading.current():
+        loading.review(loaded)
+        with controls.row():
+            if own := own_table.loaded():
+                findings.download("Cleaned data", "cleaned_data.csv", own.frame.copy)
+            st.button("Forget this table", icon=":material/delete:", on_click=loading.forget, key="forget")
+
+
+@lesson.step("column", "One column")
+def one_column() -> None:
+    links.current().private = True
+    loaded, frame = choosing.loaded_table("rivers")
+    with findings.taught():
+        name, ranking = ranked(loaded, frame)
+        titles = {key: entry.family.title for key, entry in ranking.ranked.items()}
+        scope = f"{loaded.serial}.{name}.{','.join(titles)}"
+        with controls.row():
+            family = controls.choice("shown", "Family", titles, scope=scope, width=168)
+            view = controls.segments("sample_view", "Show", SAMPLE_VIEWS)
+            others = [key for key in titles if key != family]
+            key = controls.state_key("rivals", f"{scope}.{family}")
+            rivals = (
+                others
+                and view == "checks"
+                and st.multiselect(
+                    "Draw beside it",
+                    others,
+                    others[:1],
+                    titles.__getitem__,
+                    key,
+                    max_selections=checks.MOST_RIVALS,
+                    width=330,
+                )
+            )
+        fit = loaded.remembered("family", family, lambda: ranking.fit(family))
+        lesson.code(lambda: export.scripts(fit))
+        with explained():
+            beside = [ranking.ranked[key] for key in rivals or []]
+            show(
+                checks.distribution_checks(fit, beside, ranking.trials, name)
+                if view == "checks"
+                else sample_view(fit, name)
+            )
+        best, *rest = ranking.ranked.values()
+        close = [entry.family.adjective for entry in rest if entry.behind < 2]
+        say(
+            f"Of the families that suit these {counted(fit.n, 'value')}, the {best.family.adjective} has the "
+            "lowest [[AIC]]. "
+            + (f"The data hardly prefer it to the {listed(close, 'or')}, within 2 of it. " if close else "")
+            + "Weights share out the support among these families alone. The best may still fit badly, so "
+            "check the plots."
+        )
+        findings.ranking_table(ranking)
+        estimates = loaded.remembered("report", family, lambda: report(fit))
+        findings.report_table(estimates, f"The {ranking.ranked[family].family.adjective} fit")
+        for note in fit.notes:
+            st.caption(plain(note))
+        with controls.row():
+            findings.download("Ranking", "ranking.csv", lambda: findings.ranking_frame(ranking))
+            findings.download("Estimates", "estimates.csv", lambda: findings.report_frame(estimates))
+
+
+def ranked(loaded: Loaded, frame: pd.DataFrame) -> tuple[str, Ranking]:
+    names = choosing.measured_columns(loaded, frame)
+    with controls.row():
+        name = choosing.column(loaded, "column", "Column", names)
+        others = [other for other in names if other != name]
+        times = (
+            choosing.optional_column(loaded, "frequencies", "Frequencies", others, "Each row once") if others else None
+        )
+        row = st.container(horizontal=True, vertical_alignment="bottom", width="content")
+    y = frequencies.expand(frame[name], frame[times]) if times else as_numbers(frame[name]).to_numpy()
+    with row:
+        usual, scope = "counts" if looks_like_counts(y) else "measurements", f"{loaded.serial}.{name}"
+        counts = (
+            could_be_counts(y) and controls.segments("measure", "The values are", MEASURES, usual, scope) == "counts"
+        )
+        trials = (counts and controls.whole("out_of", "Out of (0 if no limit)", 0, 0, 10**9, scope)) or None
+    return name, loaded.remembered("fit", (name, times, counts, trials), lambda: rank(y, counts, trials))
+
+
+@lesson.step("regression", "Regression")
+def regression() -> None:
+    links.current().private = True
+    loaded, frame = choosing.loaded_table("crabs")
+    with findings.taught():
+        chosen = choosing.regression(loaded, frame)
+        fit = loaded.remembered("fit", chosen, lambda: chosen.fit(frame))
+        lesson.code(lambda: export.scripts(fit))
+        warn_of_overdispersion(loaded, fit, chosen.family)
+        with explained():
+            picture(loaded, fit)
+        estimates = loaded.remembered("report", None, lambda: report(fit))
+        findings.report_table(estimates, chosen.formula[:120])
+        st.markdown("\n".join(f"- {plain(sentence)}" for sentence in meaning.meanings(fit, estimates)))
+        figures = f"Log-likelihood {fixed(fit.loglik)}, AIC {fixed(fit.aic, 2)}."
+        if chosen.family == "normal":
+            classical = least_squares(fit)
+            figures += (
+                f" R² {number(classical.r_squared)}, residual standard error {number(classical.residual_se)} on "
+                f"{counted(classical.df, 'degree')} of freedom. The coefficients’ standard errors and p-values are "
+                "those of R’s lm; sigma is the maximum likelihood estimate."
+            )
+        st.caption(plain(" ".join([meaning.rows_used(fit), figures, *fit.model.remarks(fit.theta)])))
+        findings.download("Estimates", "estimates.csv", lambda: findings.report_frame(estimates))
+
+
+def warn_of_overdispersion(loaded: Loaded, fit: Fit, family: str) -> None:
+    if not (excess := loaded.remembered("overdispersion", None, lambda: overdispersion(fit))):
+        return
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.warning(
+            f"The counts are overdispersed: they vary {number(excess.ratio, 2)} times as much as this model allows "
+            f"(p {p_value(excess.pvalue, sign=True)}). Its intervals are too narrow and its p-values too small."
+            + " A missing predictor is a common cause."
+            * (family != "poisson"),
+            icon=":material/warning:",
+        )
+        if family == "poisson":
+            change = ("family", "negative_binomial", choosing.family_scope(loaded))
+            st.button("Fit a negative binomial", type="primary", on_click=controls.assign, args=change, key="better")
+
+
+def picture(loaded: Loaded, fit: Fit) -> None:
+    model = fit.model
+    assert isinstance(model, RegressionModel)
+    predictors, coefficients = effects.predictors(model), model.names[: model.k]
+    possible = {"curve": bool(predictors), "surface": model.k > 1}
+    views = {key: title for key, title in REGRESSION_VIEWS.items() if possible.get(key, True)}
+    with controls.row():
+        view = controls.segments("view", "Show", views, scope=str(len(views)), hide_label=True)
+        along = choosing.column(loaded, "along", "Along", predictors) if view == "curve" and predictors[1:] else None
+        pair = coefficients[:2]
+        if view == "surface" and model.k > 2:
+            pair = [first := choosing.column(loaded, "across", "Across", coefficients[1:] + coefficients[:1])]
+            pair.append(choosing.column(loaded, "up", "Up", [name for name in coefficients[::-1] if name != first]))
+    if view == "curve":
+        effect = loaded.remembered("effect", along, lambda: effects.effect(fit, along or predictors[0]))
+        show(checks.fitted_curve(effect, fit.n))
+        if effect.held:
+            st.caption(plain(meaning.held_fixed(effect)))
+    elif view == "residuals":
+        show(loaded.remembered("residuals", None, lambda: checks.residual_checks(fit)))
+        say(
+            "If the model is right, these residuals are standard normal whatever the family: an even band, with about "
+            "1 in 20 beyond the dotted lines. A bend suggests a missing term, and a funnel the wrong family."
+        )
+    elif view == "surface":
+        show(loaded.remembered("surface", pair, lambda: pair_view(fit, pair)))
+    else:
+        findings.comparison_table(loaded.remembered("comparison", None, lambda: compare(fit)))
+        say("A lower [[AIC]] is better. A small p says that the larger of two models gains more than by chance.")
+
+
+lesson.run()

@@ -1,0 +1,171 @@
+"""Runs the exported scripts, and compares the figures that they leave with the app's."""
+
+import contextlib
+import io
+import os
+import shutil
+import subprocess
+import warnings
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import mlecore
+from mlecore import export
+from mlecore.families import FAMILIES
+from mlecore.tables.datasets import DATASETS
+
+ODD_LEVELS = ['"); stop("ran', "=1+1", "a\\b'c\nd", "Zürich {x} `y`", "NA"]
+
+
+def data(key):
+    return DATASETS[key].load()
+
+
+def drawn(name, n=60):
+    family = FAMILIES[name]
+    known = {"trials": 10} if family.needs_trials else {}
+    y = family.sample(np.random.default_rng(3), n, *(p.example for p in family.parameters), **known)
+    return mlecore.fit(name, y, **known)
+
+
+def odd_table(n):
+    rng = np.random.default_rng(0)
+    columns = {'x"); import os #': rng.normal(size=n), "if": np.resize(ODD_LEVELS, n), "größe (m)": rng.poisson(4, n)}
+    frame = pd.DataFrame(columns).assign(flag=rng.random(n) < 0.5)
+    frame.iloc[3, 0] = np.nan
+    return mlecore.regress('`größe (m)` ~ `x"); import os #` + `if` + flag', frame, "poisson")
+
+
+def dated():
+    frame = data("seedlings").assign(day=pd.date_range("2024-01-01", periods=40, freq="9D"))
+    return mlecore.regress("shade ~ day", frame, "binomial")
+
+
+CASES = {name: lambda name=name: drawn(name) for name in FAMILIES} | {
+    "tallied": lambda: mlecore.fit("poisson", data("horse_kicks")["deaths"]),
+    "from a file": lambda: drawn("gamma", 1000),
+    "far from 0": lambda: mlecore.fit("cauchy", data("michelson")["speed"]),
+    "tiny rate": lambda: mlecore.fit("gamma", data("rivers")["length"] * 1000),
+    "heavy tails": lambda: mlecore.fit("student_t", data("newcomb")["time"]),
+    "three counts": lambda: mlecore.fit("poisson", [3, 2, 5]),
+    "trials by row": lambda: mlecore.fit("binomial", data("beetles")["killed"], trials=data("beetles")["exposed"]),
+    "all zeros": lambda: mlecore.fit("poisson", [0, 0, 0]),
+    "infinite size": lambda: mlecore.fit("negative_binomial", [3, 2, 4, 3]),
+    "infinite df": lambda: mlecore.fit("student_t", [1, 2, 3, 4, 5, 6]),
+    "line": lambda: mlecore.regress("height ~ weight", data("heights_weights")),
+    "powers": lambda: mlecore.regress("log(dist) ~ speed + I(speed^2)", data("cars"), offset="speed / 10"),
+    "no intercept": lambda: mlecore.regress("volume ~ 0 + I(girth^2 * height)", data("trees")),
+    "interaction": lambda: mlecore.regress("breaks ~ wool * tension", data("warpbreaks"), "poisson"),
+    "rates": lambda: mlecore.regress("claims ~ age", data("insurance"), "poisson", offset="log(holders)"),
+    "intercept only": lambda: mlecore.regress("count ~ 1", data("seedlings"), "poisson"),
+    "logistic": lambda: mlecore.regress("damaged ~ temperature", data("challenger"), "binomial"),
+    "trials": lambda: mlecore.regress("killed ~ dose", data("beetles"), "binomial", trials="exposed"),
+    "fixed trials": lambda: mlecore.regress("failures ~ temperature", data("challenger"), "binomial", trials=6),
+    "overdispersed": lambda: mlecore.regress("satellites ~ width", data("crabs"), "negative_binomial"),
+    "not overdispersed": lambda: mlecore.regress("y ~ x", {"y": [2, 3, 3, 4], "x": [1, 2, 3, 4]}, "negative_binomial"),
+    "gamma regression": lambda: mlecore.regress("volume ~ log(girth) + log(height)", data("trees"), "gamma"),
+    "coded groups": lambda: mlecore.regress("dist ~ C(g)", data("cars").assign(g=np.resize([10, 9, 2], 50)), "gamma"),
+    "dates": dated,
+    "odd names": lambda: odd_table(40),
+    "odd names in a file": lambda: odd_table(300),
+}
+LOGLIKS = {
+    f"{name} log-likelihood": (name, {p.name: p.example for p in family.parameters})
+    for name, family in FAMILIES.items()
+} | {"limit log-likelihood": ("negative_binomial", {"mu": 3, "size": np.inf})}
+
+
+@pytest.fixture(scope="module")
+def cases(tmp_path_factory):
+    """For each case: the folder that holds its scripts and data, and the app's figures."""
+    found = {}
+    for name in [*CASES, *LOGLIKS]:
+        if name in CASES:
+            fit = CASES[name]()
+            scripts, table = export.scripts(fit), np.c_[fit.params, fit.se, fit.confint()]
+            expected = {"loglik": fit.loglik, "table": table, "regression": hasattr(fit.model, "X")}
+        else:
+            family, params = LOGLIKS[name]
+            y, known = (model := drawn(family, 5).model).y, model.known
+            scripts = export.loglik_scripts(family, y, params, **known)
+            expected = {"loglik": mlecore.loglik(family, y, params, **known)}
+        folder = tmp_path_factory.mktemp("script")
+        (folder / "script.py").write_text(scripts.python, encoding="utf-8")
+        (folder / "script.R").write_text(scripts.r, encoding="utf-8")
+        if scripts.data is not None:
+            (folder / export.DATA_FILE).write_bytes(export.csv_bytes(scripts.data))
+        found[name] = folder, expected
+    return found
+
+
+R_RUNNER = """
+for (folder in commandArgs(TRUE)) {
+    setwd(folder)
+    run <- new.env()
+    tryCatch(capture.output(suppressWarnings(source("script.R", run, encoding = "UTF-8"))),
+             error = function(e) writeLines(conditionMessage(e), "error.txt"))
+    for (name in intersect(c("estimates", "se", "loglik", "intervals"), ls(run)))
+        writeLines(sprintf("%.17g", t(run[[name]])), paste0(name, ".txt"))
+}
+"""
+
+
+@pytest.fixture(scope="module")
+def ran_in_r(cases, tmp_path_factory):
+    if (
+        not shutil.which("Rscript")
+        or subprocess.run(["Rscript", "-e", "library(bbmle)"], capture_output=True).returncode
+    ):
+        (pytest.fail if os.environ.get("CI") else pytest.skip)("R with bbmle is not installed, so no R script was run.")
+    (runner := tmp_path_factory.mktemp("r") / "run.R").write_text(R_RUNNER)
+    folders = [folder for folder, _ in cases.values()]
+    subprocess.run(["Rscript", runner, *folders], check=True, env=os.environ | {"LC_ALL": "C.UTF-8"})
+
+
+def assert_agrees(name, found, expected):
+    assert float(np.squeeze(found["loglik"])) == pytest.approx(expected["loglik"], abs=1e-5, rel=1e-8)
+    if name in LOGLIKS:
+        return
+    estimates = np.ravel(found["estimates"])
+    # An infinite parameter is left out of a script, and statsmodels puts categories first.
+    table = expected["table"][: len(estimates)]
+    order = np.argsort(estimates)[np.argsort(np.argsort(table[:, 0]))]
+    assert np.isinf(expected["table"][len(estimates) :, 0]).all()
+    np.testing.assert_allclose(estimates[order], table[:, 0], rtol=5e-5)
+    if name not in ("all zeros", "uniform"):
+        np.testing.assert_allclose(np.ravel(found["se"])[order], table[:, 1], rtol=1e-4)
+    if name not in WITHOUT_INTERVALS:
+        intervals = np.reshape(found["intervals"], (-1, 2))
+        rows = order[order < len(intervals)]
+        widths = np.diff(table[: len(rows), 2:])
+        assert len(rows) >= len(estimates) - expected["regression"]
+        assert (np.abs(intervals[rows] - table[: len(rows), 2:]) < 1e-4 * widths).all()
+
+
+# Fits on an edge, intervals that reach one, a likelihood with corners, and a model with nothing else to refit.
+WITHOUT_INTERVALS = {"all zeros", "infinite size", "infinite df", "not overdispersed", "laplace", "intercept only"}
+
+
+@pytest.mark.parametrize("name", [*CASES, *LOGLIKS])
+def test_python_agrees_with_the_app(cases, name):
+    folder, expected = cases[name]
+    code, found = (folder / "script.py").read_text(encoding="utf-8"), {}
+    with contextlib.chdir(folder), contextlib.redirect_stdout(io.StringIO()), warnings.catch_warnings(action="ignore"):
+        exec(code, found)
+    assert "mlecore" not in code
+    assert_agrees(name, found, expected)
+
+
+@pytest.mark.parametrize("name", [*CASES, *LOGLIKS])
+def test_r_agrees_with_the_app(cases, ran_in_r, name):
+    folder, expected = cases[name]
+    assert not (error := folder / "error.txt").exists(), error.read_text()
+    assert_agrees(name, {path.stem: np.loadtxt(path) for path in folder.glob("*.txt")}, expected)
+
+
+def test_small_data_are_written_out_and_large_data_are_read():
+    assert export.scripts(drawn("gamma")).data is None
+    large = export.scripts(drawn("gamma", 100_000))
+    assert len(large.data) == 100_000 and export.DATA_FILE in large.r and len(large.python) < 2000
