@@ -27,6 +27,15 @@ MAX_DEPTH = 40
 CONSTANTS = {"pi": math.pi, "π": math.pi, "e": math.e}
 
 
+def _log_gamma(x: Any) -> Any:
+    # scipy's is finite below 0, where its poles would draw a search away from any true maximum.
+    return np.where(x >= 0, gammaln(x), np.nan)
+
+
+def _log_beta(a: Any, b: Any) -> Any:
+    return np.where((a >= 0) & (b >= 0), betaln(a, b), np.nan)
+
+
 def _log_choose(n: Any, k: Any) -> Any:
     return gammaln(n + 1) - gammaln(k + 1) - gammaln(n - k + 1)
 
@@ -44,14 +53,14 @@ FUNCTIONS: dict[str, Callable[..., Any]] = {
     "floor": np.floor,
     "expit": expit,
     "logit": lambda p: np.log(p) - np.log1p(-p),
-    "lgamma": gammaln,
-    "gamma": lambda x: np.where(x > 0, np.exp(gammaln(x)), np.nan),
-    "lfactorial": lambda x: gammaln(x + 1),
-    "factorial": lambda x: np.exp(gammaln(x + 1)),
+    "lgamma": _log_gamma,
+    "gamma": lambda x: np.exp(_log_gamma(x)),
+    "lfactorial": lambda x: _log_gamma(x + 1),
+    "factorial": lambda x: np.exp(_log_gamma(x + 1)),
     "lchoose": _log_choose,
     "choose": lambda n, k: np.exp(_log_choose(n, k)),
-    "lbeta": betaln,
-    "beta": lambda a, b: np.exp(betaln(a, b)),
+    "lbeta": _log_beta,
+    "beta": lambda a, b: np.exp(_log_beta(a, b)),
     "min": np.minimum,
     "max": np.maximum,
 }

@@ -83,7 +83,7 @@ def test_mistakes_get_a_hint(text, hint):
         parse(text, ["x", "sigma"])
 
 
-@pytest.mark.parametrize("text", ["9^9^9", "1/0", "log(-1)", "(-8)^0.5", "(9^99)!"])
+@pytest.mark.parametrize("text", ["9^9^9", "1/0", "log(-1)", "(-8)^0.5", "(9^99)!", "lgamma(-0.5)"])
 def test_what_has_no_finite_value_is_refused(text):
     with pytest.raises(DataError, match="no finite value"):
         evaluate_number(text)

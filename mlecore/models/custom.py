@@ -89,7 +89,7 @@ class CustomModel(Model):
         return notes
 
     def _nearby(self, start: Any, held: Held) -> Iterator[np.ndarray]:
-        """Starts with the held values, ever further afield, since holding one parameter can push another off a cliff."""
+        """Starts ever further afield, since holding one parameter can push another off a cliff."""
         yield with_held(start, held)
         yield (point := with_held(self.top.theta, held))
         for size in 10.0 ** np.arange(-6, 4):
@@ -109,13 +109,15 @@ class CustomModel(Model):
 
     def _height(self, theta: np.ndarray) -> float:
         """The log-likelihood; −∞ beyond the bounds and wherever it is not finite."""
-        pairs = list(zip(self._domains, theta.tolist(), strict=True))
-        if not all(domain.lower <= x <= domain.upper and math.isfinite(x) for domain, x in pairs):
-            return -math.inf
+        for domain, x in zip(self._domains, theta.tolist(), strict=True):
+            if not (domain.lower <= x <= domain.upper and math.isfinite(x)):
+                return -math.inf
         value = self._value(theta)
         if math.isnan(value) and (edge := self.on_edge(theta)).any():
             # 0 × log 0 is NaN on a bound, though its limit is fine.
-            inward = [math.inf if x == domain.lower else -math.inf for domain, x in pairs]
+            inward = [
+                math.inf if x == domain.lower else -math.inf for domain, x in zip(self._domains, theta, strict=True)
+            ]
             value = self._value(np.where(edge, np.nextafter(theta, inward), theta))
         return value if math.isfinite(value) else -math.inf
 
@@ -137,7 +139,7 @@ class CustomModel(Model):
 
     def _check_cliffs(self, theta: np.ndarray) -> None:
         """Impossible data make a true cliff. NaN may only be rounding, and then the edge is no maximum."""
-        for index in np.flatnonzero(self._cliffs):
+        for index in np.flatnonzero(self._cliffs).tolist():
             step = 1e-9 * abs(theta[index]) + 1e-300
             if any(math.isnan(self._value(moved(theta, index, theta[index] + side))) for side in (-step, step)):
                 raise NoMaximumError(

@@ -7,6 +7,7 @@ here are sized by how much the log-likelihood bends over them, which does not de
 import itertools
 import math
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -28,12 +29,17 @@ class Shape:
 
     def principal_steps(self) -> np.ndarray:
         """Steps along and across the ridge, over which f bends equally. Differences on them lose no digits."""
-        bends, axes = self.bends()
+        bends, axes = self.bends
         return self.steps @ axes * np.sqrt(bends.max() / bends)
 
+    @cached_property
+    def _eigen(self) -> tuple[np.ndarray, np.ndarray]:
+        return np.linalg.eigh(self.hessian)
+
+    @cached_property
     def bends(self) -> tuple[np.ndarray, np.ndarray]:
         """The size of the curvature along each principal axis, kept clear of 0, and those axes."""
-        values, axes = np.linalg.eigh(self.hessian)
+        values, axes = self._eigen
         return np.maximum(abs(values), 1e-6 * max(abs(values).max(), 1e-6 * abs(self.gradient).max(), 1e-12)), axes
 
     def covariance(self) -> np.ndarray:
@@ -42,7 +48,7 @@ class Shape:
 
     @property
     def concave(self) -> bool:
-        return bool(np.linalg.eigvalsh(self.hessian).max() < 0)
+        return bool(self._eigen[0][-1] < 0)
 
 
 def first_steps(x: np.ndarray) -> np.ndarray:
@@ -118,7 +124,7 @@ def measure_precisely(f: Objective, x: np.ndarray, value: float, steps: np.ndarr
     gradient = fine.gradient + (fine.gradient - coarse.gradient / 2) / 3
     if not np.isfinite(change).all():
         return None
-    return Shape(fine.steps, gradient, fine.hessian + change / 3, abs(change).max() / fine.bends()[0].min())
+    return Shape(fine.steps, gradient, fine.hessian + change / 3, abs(change).max() / fine.bends[0].min())
 
 
 def measure_aligned(f: Objective, x: np.ndarray, bend: float, precisely: bool = True) -> Shape | None:

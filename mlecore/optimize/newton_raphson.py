@@ -12,7 +12,7 @@ _CIRCLE = np.exp(1j * np.linspace(0, 2 * np.pi, 49))
 
 def newton_move(shape: Shape) -> tuple[np.ndarray, float]:
     """The move to the quadratic's top and the gain it promises. Upward bends count as downward, to keep it uphill."""
-    bends, axes = shape.bends()
+    bends, axes = shape.bends
     slopes = axes.T @ shape.gradient
     return shape.steps @ axes @ (slopes / bends), float(slopes @ (slopes / bends)) / 2
 
@@ -44,7 +44,7 @@ def climb(trail: Trail, x: np.ndarray, value: float, tolerance: float, seed: int
 
 def _contour(shape: Shape, drop: float) -> np.ndarray:
     """Offsets from the quadratic's top to where it is `drop` lower: its outline as seen in the first two parameters."""
-    bends, axes = shape.bends()
+    bends, axes = shape.bends
     spread = shape.steps @ axes * np.sqrt(2 * drop / bends)
     if len(spread) == 1:
         return np.array([-spread[0], spread[0]])

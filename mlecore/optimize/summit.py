@@ -51,10 +51,13 @@ class Finish:
     def summit(self) -> Summit:
         for _ in range(_ROUNDS):
             edge, shape = self.edge, self.polish()
+            polished = self.value
             if shape is None or edge.any():
                 self.find_edges()
             if (self.edge != edge).any():
                 continue
+            if self.value > polished + self.visible:
+                shape = self.polish()
             on_bounds = ((self.x == self.lower) | (self.x == self.upper))[edge].all()
             if (shape is not None and on_bounds) or not self.explore():
                 return Summit(self.x, self.value, edge, shape)
@@ -125,7 +128,7 @@ class Finish:
                 self.value = self.f(self.x)
 
     def explore(self) -> bool:
-        """Look around without derivatives. Moves and returns True on finding higher ground; raises if this is no peak."""
+        """Look around without derivatives. True on moving to higher ground; raises if this is no peak."""
         sides = [self._sides(index, 1.0) for index in range(len(self.x))]
         widths = np.array([self._width(index, pair) for index, pair in enumerate(sides)])
         if self._gains(*simplex_search(self.f, self.x, np.diag(widths))):
@@ -159,9 +162,9 @@ class Finish:
         distances = [abs(side.at - here) for side in pair if side.change and not side.wall]
         if abs(here) > FARTHEST or max(distances, default=math.inf) < max(1 / FARTHEST, 30 * np.spacing(abs(here))):
             raise NoMaximumError(
-                f"The log-likelihood rises until the arithmetic breaks down, near {self.place()}. The usual causes are a "
-                "wrong sign, a spread that shrinks to 0 around values fitted exactly, and a parameter that runs off to "
-                "infinity. Check the function, or give bounds.",
+                f"The log-likelihood rises until the arithmetic breaks down, near {self.place()}. The usual causes "
+                "are a wrong sign, a spread that shrinks to 0 around values fitted exactly, and a parameter that runs "
+                "off to infinity. Check the function, or give bounds.",
                 "unbounded",
             )
         return min(filter(None, distances), default=0.1 * abs(here) or 0.1)
@@ -196,5 +199,5 @@ class Finish:
 
 def _is_peak(shape: Shape, bend: float) -> bool:
     """Concave, the same over two lengths of step, and measured along steps that suit it."""
-    bends, _ = shape.bends()
+    bends, _ = shape.bends
     return shape.concave and shape.doubt < 0.005 and bends.min() > max(bend / 100, bends.max() / 1000)
