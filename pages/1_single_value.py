@@ -58,7 +58,7 @@ def two_views() -> None:
     )
     show(charts.two_views(seen.hill, seen.window, family, seen.values, seen.known))
     task(
-        f"Predict which {symbol} makes {number(seen.y, 12)} least surprising. Then drag along the right-hand curve.",
+        f"Predict which {symbol} makes {number(seen.y, 12)} least surprising. Then drag along the likelihood curve.",
         f"The two orange dots stay level, because they are one number. It is highest, {from_log(seen.hill.top, 4)}, "
         f"at {symbol} = {number(seen.hill.peak[0], 7)}. That value is the [[maximum likelihood estimate]].",
     )

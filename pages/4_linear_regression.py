@@ -138,7 +138,7 @@ def points() -> None:
     say("Now the line is always the best fit, and the data are yours to move. Drag a point, or type its place below.")
     show(movable_points(POINTS))
     task(
-        "Lift a middle point by 3, and put it back. Then lift the right-hand point by the same amount.",
+        "Lift a middle point by 3, and put it back. Then lift the last point by the same amount.",
         "The middle point mostly raises the line, and inflates σ. The outer one tilts it, because points far from the "
         "mean of x have more leverage. Bunch the points together sideways, and the regions grow along the slope: the "
         "data no longer pin it down.",

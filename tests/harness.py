@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import os
+import shutil
 import socket
 import subprocess
 import sys
@@ -13,7 +15,7 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import urlencode
 
-from playwright.sync_api import Browser, Locator, Page, Playwright
+from playwright.sync_api import Browser, Locator, Page, Playwright, sync_playwright
 
 ROOT = Path(__file__).resolve().parent.parent
 Point = tuple[float, float]
@@ -54,6 +56,20 @@ def serve(script: str = "app.py", command: Sequence[str] | None = None, folder: 
     finally:
         process.kill()
         process.wait()
+
+
+def find_chromium() -> str | None:
+    return next(filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None)
+
+
+@contextmanager
+def browser() -> Iterator[Browser]:
+    """Chromium, or the Firefox that the variable FIREFOX names."""
+    with sync_playwright() as playwright:
+        if firefox := os.environ.get("FIREFOX"):
+            yield playwright.firefox.launch(channel="moz-firefox", executable_path=firefox)
+        else:
+            yield playwright.chromium.launch(executable_path=find_chromium(), args=["--disable-quic"])
 
 
 def launch(playwright: Playwright, executable: str) -> Browser:

@@ -34,7 +34,7 @@ def product_table(fit: Fit, start: Sequence[float] | None) -> Figure:
     view.read_out()
     # One row each for the heading, the rest of the data and the total.
     table = canvas.panel(
-        Axis(None, 0, 1), Axis(None, -_MOST_LISTED - 2.5, 0.5), "One term for each observation", height=300
+        Axis(None, 0, 1), Axis(None, -len(listed) - 3, 0.5), "One term for each observation", height=25 * (len(listed) + 3)
     )
     size = {"fontSize": 14 * canvas.zoom, "align": "right"}
     columns = np.array([0.27, 0.65, 1.0])

@@ -175,7 +175,8 @@ class Canvas:
             params += [drag.guards([pad["name"] for pad in self._pads]), drag.reporter(self._controls[: len(self._starts)])]
         basics = {
             SETTINGS: f"data('{SETTINGS}')[0]",
-            "zoom": f"min({SETTINGS}.zoom, max(1, width / 760))",
+            # As large as asked, if the window has room.
+            "zoom": f"max(1, min({SETTINGS}.zoom, width / 760, windowSize()[1] / 660))",
             "wide": f"width >= {layout.NARROWEST_WIDE}",
             "restart": f"{SETTINGS}.token",
             "reporting": f"{SETTINGS}.reporting",

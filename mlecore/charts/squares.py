@@ -13,6 +13,7 @@ from mlecore.charts.expression import choose
 from mlecore.charts.figure import Figure
 from mlecore.charts.panel import Axis
 from mlecore.inference.by_hand import Line
+from mlecore.inference.windows import Window
 from mlecore.models import REGRESSIONS
 
 
@@ -21,7 +22,7 @@ def spread_about(fit: Fit, true_mean: float | None) -> Figure:
     canvas, (mean, sigma), se = Canvas("centre"), fit.params, fit.se["mu"]
     marked = [mean - 3 * se, mean + 3 * se] + ([] if true_mean is None else [true_mean])
     x = Axis.around("centre", marked)
-    centre = canvas.control("centre", mean + 2 * se, x)
+    centre = canvas.control("centre", Window(x.low, x.high).round_value_at(0.8), x)
     canvas.button("Jump to the sample mean", (centre, mean))
     best, lowest = canvas.value(mean), canvas.value(sigma)
     y = Axis.around("spread", [sigma, np.hypot(sigma, max(x.high - mean, mean - x.low))], 0.12)

@@ -78,7 +78,7 @@ def segments(
     """A row of buttons, one of which is down."""
 
     def widget(**state: Any) -> Any:
-        return st.segmented_control(
+        return st.pills(
             label,
             list(options),
             format_func=options.__getitem__,

@@ -15,7 +15,7 @@ from mlecore.charts import drag
 from mlecore.charts.figure import Figure
 from mlecore.ui import controls, glossary, links
 
-_PRESENTING_ZOOM = 1.35
+_PRESENTING_ZOOM = 1.7
 _PUNCTUATION = re.compile(r"[!-/:-@\[-`{-~]")
 # Streamlit finds emoji, addresses and arrows in text even after escapes, unless an invisible joiner breaks them up.
 _STILL_MARKUP = re.compile(r":(?=//|[\w+-]+:|material)|www(?=\.)|@|[<>~-](?=[=>-])", re.IGNORECASE)

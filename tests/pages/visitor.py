@@ -5,6 +5,7 @@ import re
 
 import pyarrow as pa
 from streamlit.testing.v1 import AppTest
+from streamlit.testing.v1.element_tree import Widget
 
 from mlecore.ui.syllabus import PAGES
 from tests.harness import ROOT
@@ -16,6 +17,7 @@ STEPS = [
     for source in [(ROOT / page.file).read_text(encoding="utf-8")]
     for step in re.findall(r'\.step\("(\w+)"', source) + ["recap"] * (".recap(" in source) or [None]
 ]
+LESSONS = [page for page, step in STEPS if step == "recap"]
 
 
 class Visitor:
@@ -33,12 +35,16 @@ class Visitor:
         return self
 
     def widgets(self):
-        return [node for node in self.app.main if hasattr(node, "set_value") and node.key]
+        return [node for node in self.app.main if isinstance(node, Widget) and node.key]
 
     def widget(self, key):
         """The control with this name in links, or this Streamlit key."""
         (found,) = [w for w in self.widgets() if w.key == key or w.key.split(".")[:2] == [self.page, key]]
         return found
+
+    def click(self, label):
+        next(button for button in self.app.button if button.label == label).click()
+        return self.run()
 
     def choices(self, key):
         """The values that a list, a row of buttons or a toggle can take."""

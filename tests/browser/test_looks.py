@@ -1,0 +1,46 @@
+"""Every step fits a phone, opens with something to drag, and passes axe-core in both themes."""
+
+import os
+
+import pytest
+
+from mlecore.ui.syllabus import PAGES
+from tests.pages.visitor import LESSONS, STEPS
+
+_OVERFLOW = """() => {
+    const main = document.querySelector('[data-testid=stMain]');
+    const cut = [...document.querySelectorAll('.stVegaLiteChart svg text')].filter(text => {
+        const inner = text.getBoundingClientRect(), outer = text.closest('svg').getBoundingClientRect();
+        return text.getAttribute('opacity') != '0' && inner.width && (inner.left < outer.left - 2 || inner.right > outer.right + 2);
+    });
+    return [main.scrollWidth - main.clientWidth, cut.map(text => text.textContent)];
+}"""
+_AXE = """async () => (await axe.run('[data-testid=stMainBlockContainer]', {resultTypes: ['violations']})).violations
+    .filter(fault => ['serious', 'critical'].includes(fault.impact))
+    .flatMap(fault => fault.nodes.map(node => `${fault.id}: ${node.html.slice(0, 150)} ${node.failureSummary}`))"""
+
+
+@pytest.mark.parametrize(("page", "step"), STEPS)
+def test_a_step_fits_a_laptop_and_a_phone(new_tab, page, step):
+    tab = new_tab().open(page.replace("home", ""), **({"step": step} if step else {}))
+    assert tab.page.evaluate(_OVERFLOW) == [0, []]
+    if page in ("home", *LESSONS) and step == next(first for key, first in STEPS if key == page):
+        pad = tab.pads().first.bounding_box()
+        assert pad["y"] + pad["height"] < 800, "a lesson opens with something to drag"
+    tab.page.set_viewport_size({"width": 390, "height": 844})
+    assert tab.settle().settle().page.evaluate(_OVERFLOW) == [0, []]
+
+
+@pytest.mark.parametrize("page", PAGES)
+def test_axe_finds_no_serious_fault_on_any_step(new_tab, page):
+    if "AXE_CORE" not in os.environ:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)("AXE_CORE does not name a copy of axe.min.js.")
+    faults = set()
+    for theme in ("light", "dark"):
+        tab = new_tab(color_scheme=theme).open(page.replace("home", ""))
+        tab.page.add_script_tag(path=os.environ["AXE_CORE"])
+        faults.update(tab.page.evaluate(_AXE))
+        for step in tab.page.locator(f"[class*=st-key-{page}-step] button").all()[1:]:
+            step.click()
+            faults.update(tab.settle().page.evaluate(_AXE))
+    assert sorted(faults) == []

@@ -1,0 +1,48 @@
+"""Links are what users store. A link in links.txt must open whole in every later release, so never edit or remove one."""
+
+from pathlib import Path
+from urllib.parse import parse_qsl
+
+import pytest
+
+from tests.pages.visitor import Visitor
+
+STORED = Path(__file__).with_name("links.txt").read_text(encoding="utf-8").split()
+
+
+@pytest.mark.parametrize("link", STORED)
+def test_a_stored_link_opens_whole(link):
+    page, query = link.split("?")
+    wanted = dict(parse_qsl(query, keep_blank_values=True))
+    visitor = Visitor(page, **wanted)
+    assert (visitor.errors, visitor.warnings) == ([], [])
+    shared = dict(parse_qsl(visitor.set("sharing", True).app.code[0].value.split("?")[1], keep_blank_values=True))
+    assert {key: shared.get(key) for key in wanted} == wanted
+
+
+@pytest.mark.parametrize(
+    "damage",
+    [{"n": "many"}, {"n": "100001"}, {"seed": "-1"}, {"guess": "50"}, {"guess": "50,-1"}, {"guess": "nan,1"}, {"v": "99"}, {"x": "1"}],
+)  # fmt: skip
+def test_a_damaged_part_is_named_and_the_rest_is_kept(damage):
+    visitor = Visitor("normal_mle", **{"data": "simulated", "true_mu": "7"} | damage)
+    (warning,) = visitor.warnings
+    assert warning.endswith(f"ignored: “{next(iter(damage))}”.")
+    assert (visitor.widget("true_mu").value, len(visitor.charts)) == (7, 1)
+
+
+def test_a_link_is_applied_once():
+    visitor = Visitor("normal_mle", data="simulated", n=12).set("n", 20).set("seed", 3)
+    assert visitor.widget("n").value == 20
+
+
+def test_a_new_link_resets_what_it_does_not_mention():
+    visitor = Visitor("normal_mle", data="simulated").set("n", 20)
+    visitor.app.query_params["seed"] = "5"
+    assert (visitor.run().widget("n").value, visitor.widget("seed").value) == (30, 5)
+
+
+def test_values_too_long_for_a_link_get_a_sentence():
+    visitor = Visitor("normal_mle", data="typed").set("values", " ".join(map(str, range(3000)))).set("sharing", True)
+    assert "too long for a link" in visitor.errors[0]
+    assert visitor.charts
