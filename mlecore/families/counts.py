@@ -38,6 +38,9 @@ def tally(counts: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     n, width = counts.shape[-1], int(counts.max()) + 1
     if width > 2 * n:
         return counts, np.ones(n)
+    if counts.ndim == 1:
+        times = np.bincount(counts.astype(np.intp))
+        return np.flatnonzero(times).astype(float), times[times > 0].astype(float)
     samples = counts.size // n
     cells = counts.reshape(samples, n).astype(np.intp) + width * np.arange(samples)[:, None]
     times = np.bincount(cells.ravel(), minlength=samples * width).reshape(samples, width)

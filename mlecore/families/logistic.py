@@ -42,9 +42,10 @@ class Logistic(Family):
         return mean, average(np.abs(s.y - per_value(mean))) / np.log(4)
 
     def loglik(self, s: Summary, location: Any, scale: Any) -> Any:
-        return self.logpdf(s.y, per_value(location), per_value(scale)).sum(-1)
+        fall = -np.abs(standardised(s, location, scale))
+        return fall.sum(-1) - 2 * np.log(1 + np.exp(fall)).sum(-1) - s.n * np.log(scale)
 
     def derivatives(self, s: Summary, location: Any, scale: Any) -> Derivatives:
         z = standardised(s, location, scale)
-        pull = np.tanh(z / 2)
+        pull = 1 - 2 / (1 + np.exp(z))
         return chain_rule(z, scale, pull, (1 - pull * pull) / 2)

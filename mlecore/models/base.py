@@ -1,7 +1,7 @@
 """What fits, intervals and tests need from a likelihood."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import Any
 
@@ -32,6 +32,8 @@ class Model(ABC):
     several_peaks = False
     #: Whether `exact_intervals` exist and are the best there are.
     prefers_exact = False
+    #: The Newton decrement at which a fit stops.
+    tolerance = TIGHT
 
     @abstractmethod
     def loglik(self, theta: Any) -> Any: ...
@@ -44,6 +46,10 @@ class Model(ABC):
 
     def derivatives(self, theta: np.ndarray) -> Slopes:
         return self.score(theta), self.hessian(theta)
+
+    def objective(self, theta: np.ndarray) -> tuple[float, Callable[[], Slopes]]:
+        """The log-likelihood as the solver takes it."""
+        return float(self.loglik(theta)), lambda: self.derivatives(theta)
 
     @property
     def names(self) -> list[str]:
@@ -69,14 +75,17 @@ class Model(ABC):
     def climb(self, start: Any, held: Held) -> Maximum | None:
         """The peak that Newton's method reaches from `start`, or None. The caller silences floating-point warnings."""
         ascent = newton(
-            lambda theta: (float(self.loglik(theta)), lambda: self.derivatives(theta)),
+            self.objective,
             with_held(start, held),
             [parameter.domain for parameter in self.parameters],
             held,
-            tolerance=LOOSE if held else TIGHT,
+            tolerance=LOOSE if held else self.tolerance,
             abandon=lambda theta: self.collapsed(theta, held),
         )
-        return Maximum(ascent.x, ascent.value) if ascent.converged else None
+        if not ascent.converged:
+            return None
+        root = None if held or ascent.hessian is None else root_inside(-ascent.hessian, self.on_edge(ascent.x))
+        return Maximum(ascent.x, ascent.value, root)
 
     def collapsed(self, theta: np.ndarray, held: Held) -> bool:
         """Whether a climb has run into a spike where the likelihood grows without limit."""

@@ -4,7 +4,7 @@ Years, timestamps and powers make raw columns nearly parallel, which ruins X′W
 coefficients are A γ. A large Z is never stored: it is rebuilt a block of rows at a time.
 """
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 
 import numpy as np
@@ -12,8 +12,13 @@ import numpy as np
 from mlecore.errors import DataError, NotIdentifiedError
 from mlecore.families.base import SMALLEST, Held
 from mlecore.formatting import listed, number
+from mlecore.optimize.newton import cholesky, invert_triangle
 
-_BLOCK_CELLS = 2**16
+_NARROW = 14
+_EXTENDED_CELLS = 2**17
+_LONG = 20_000
+#: A prime, so that the rows sampled do not fall in step with a balanced design.
+_ROUGH_STRIDE = 17
 _STORED_BYTES = 2**25
 #: Below this condition number of X′X, its Cholesky factor is as good as a QR decomposition, and far quicker.
 _WELL_CONDITIONED = 1e5
@@ -29,32 +34,33 @@ class Basis:
     ) -> None:
         n, k = X.shape
         self.X, self.intercept = X, intercept
-        self.centre = np.zeros(k)
-        if intercept:
-            self.centre[1:] = X[:, 1:].sum(0) / n if weights is None else weights @ X[:, 1:] / weights.sum()
-        size = max(2048, _BLOCK_CELLS // k)
+        size = 2**16 if k <= _NARROW else 2**12
         self._slices = [slice(i, i + size) for i in range(0, n, size)]
+        # Z = (X − centre) · before · after. The rotation comes first only if it is needed to keep X′WX accurate.
         self._before: np.ndarray | None = None
-        self._stored: list[np.ndarray] | None = None
-        self._store()
-
-        gram = self._gram(weights)
-        spreads = np.sqrt(gram.diagonal())
+        self._whole: np.ndarray | None = None
+        # A long design whose columns already straddle 0 is first tried as it stands, which saves a copy.
+        few = X[:: 1 + n // 256, 1:]
+        as_it_stands = n >= _LONG and (few.sum(0) ** 2 < 0.9 * len(few) * np.vecdot(few.T, few.T)).all()
+        for self._centred in [False] if not intercept else [False, True] if as_it_stands and names else [True]:
+            self.centre = np.zeros(k)
+            if self._centred:
+                self.centre[1:] = X[:, 1:].sum(0) / n if weights is None else weights @ X[:, 1:] / weights.sum()
+            self._store()
+            gram = self._gram(weights)
+            spreads = np.sqrt(gram.diagonal())
+            triangle = cholesky(gram)
+            rotation = invert_triangle(triangle)
+            if easy := ((rotation * spreads[:, None]) ** 2).sum() < _WELL_CONDITIONED:
+                break
         #: The length of each raw column, which sets the size of its rounding errors.
         self.lengths = np.sqrt(gram.diagonal() + n * self.centre**2)
-        try:
-            triangle = np.linalg.cholesky(gram).T
-            rotation = np.linalg.inv(triangle)
-            easy = ((rotation * spreads[:, None]) ** 2).sum() < _WELL_CONDITIONED
-        except np.linalg.LinAlgError:
-            easy = False
         if not easy:
             triangle = self._triangle(weights)
         if names and not (easy and (spreads > np.maximum(1e-10 * self.lengths, SMALLEST)).all()):
             self._refuse_redundant(triangle, spreads, names)
         if not easy:
-            rotation = np.linalg.inv(triangle)
-            self._before, self._stored = rotation, None
+            self._before = rotation = invert_triangle(triangle)
             self._store()
         self._after = rotation if easy else np.eye(k)
 
@@ -65,8 +71,9 @@ class Basis:
     def times(self, gamma: np.ndarray) -> np.ndarray:
         """Z γ."""
         inner = self._after @ gamma
-        pieces = [block @ inner for block in self._blocks()]
-        return pieces[0] if len(pieces) == 1 else np.concatenate(pieces)
+        if self._whole is not None:
+            return self._whole @ inner
+        return np.concatenate([block @ inner for block in self._blocks()])
 
     def eta(self, coefficients: np.ndarray) -> np.ndarray:
         """X β, free of the rounding that large origins would add row by row."""
@@ -98,16 +105,33 @@ class Basis:
 
     def project(self, vector: np.ndarray) -> np.ndarray:
         """Z′ v."""
+        if self._whole is not None:
+            return vector @ self._whole @ self._after
         return sum(vector[rows] @ block for rows, block in zip(self._slices, self._blocks(), strict=True)) @ self._after
 
     def gram(self, weights: np.ndarray) -> np.ndarray:
         """Z′ W Z."""
         return self._after.T @ self._gram(weights) @ self._after
 
-    def rows(self, which: np.ndarray) -> np.ndarray:
+    def rough_gram(self, weights: np.ndarray) -> np.ndarray | None:
+        """Z′ W Z to a few per cent from a sample of a long Z, or None if a sample would not represent it."""
+        if self._sample is None or weights.max() > 100 * (mean := weights.sum() / weights.size):
+            return None
+        # Z′Z is known exactly, so only the weights' departures from their mean need estimating.
+        departures = _ROUGH_STRIDE * (weights[::_ROUGH_STRIDE] - mean)
+        gram = mean * np.eye(self.centre.size) + (self._sample.T * departures) @ self._sample
+        return gram if np.isfinite(gram).all() and np.linalg.eigvalsh(gram)[0] > 0.02 * mean else None
+
+    @cached_property
+    def _sample(self) -> np.ndarray | None:
+        if len(self.X) < _LONG:
+            return None
+        sample = self.rows(slice(None, None, _ROUGH_STRIDE))
+        return sample if np.abs(np.linalg.eigvalsh(_ROUGH_STRIDE * sample.T @ sample) - 1).max() < 0.5 else None
+
+    def rows(self, which: np.ndarray | slice) -> np.ndarray:
         """Some rows of Z."""
-        centred = self.X[which] - self.centre
-        return centred @ (self._after if self._before is None else self._before)
+        return self._transformed(self.X[which]) @ self._after
 
     def least_squares(self, target: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The coefficients and residuals of an unweighted fit."""
@@ -116,30 +140,47 @@ class Basis:
         # Z is orthonormal only up to rounding, so the residuals are fitted again.
         for _ in range(2 if self._before is None else 4):
             change = self.project(residuals)
+            if gamma.any() and change @ change < 1e-24 * (residuals @ residuals):
+                break
             residuals, gamma = residuals - self.times(change), gamma + change
         coefficients = self.to_coefficients @ gamma
         coefficients[0] += level
+        if self._before is not None and self.X.size <= _EXTENDED_CELLS:
+            # Rounding in Z costs a near-parallel design some digits. Extended precision, where it exists, restores them.
+            X = self.X.astype(np.longdouble)
+            pull = (target - X @ coefficients) @ (X - self.centre) @ self._before
+            coefficients += self.to_coefficients @ pull.astype(float)
         return coefficients, residuals
 
     def _among_coefficients(self, held: Held) -> list[int]:
         return [i for i in held if i < self.centre.size]
 
     def _store(self) -> None:
-        if self.X.nbytes <= _STORED_BYTES:
-            self._stored = list(self._blocks())
+        untouched = not self._centred and self._before is None
+        self._whole = self._transformed(self.X) if untouched or self.X.nbytes <= _STORED_BYTES else None
 
-    def _blocks(self) -> Iterable[np.ndarray]:
-        if self._stored is not None:
-            return self._stored
-        centred = (self.X[rows] - self.centre for rows in self._slices)
-        return centred if self._before is None else ((self._before.T @ block.T).T for block in centred)
+    def _transformed(self, rows: np.ndarray) -> np.ndarray:
+        rows = rows - self.centre if self._centred else rows
+        return rows if self._before is None else (self._before.T @ rows.T).T
+
+    def _blocks(self) -> Iterator[np.ndarray]:
+        for rows in self._slices:
+            yield self._transformed(self.X[rows]) if self._whole is None else self._whole[rows]
 
     def _weighted_blocks(self, weights: np.ndarray | None) -> Iterator[np.ndarray]:
         for rows, block in zip(self._slices, self._blocks(), strict=True):
             yield block if weights is None else block * np.sqrt(weights[rows])[:, None]
 
     def _gram(self, weights: np.ndarray | None) -> np.ndarray:
-        return np.asarray(sum(block.T @ block for block in self._weighted_blocks(weights)))
+        n, k = self.X.shape
+        if k > _NARROW or n < _LONG:
+            return np.asarray(sum(block.T @ block for block in self._weighted_blocks(weights)))
+        # For a long, narrow design, BLAS is quicker a column at a time.
+        gram = np.zeros((k, k))
+        for rows, block in zip(self._slices, self._blocks(), strict=True):
+            for j, column in enumerate(block.T):
+                gram[j, j:] += (column if weights is None else column * weights[rows]) @ block[:, j:]
+        return gram + np.triu(gram, 1).T
 
     def _triangle(self, weights: np.ndarray | None) -> np.ndarray:
         triangle = np.zeros((self.centre.size,) * 2)

@@ -68,7 +68,9 @@ class Design:
 
     def matrix(self, n: int, values: Callable[[Factor], Values]) -> np.ndarray:
         """The n × k design, filled one factor at a time so that nothing else of its size is ever held."""
-        X = np.ones((n, len(self.columns)), order="F")
+        X = np.empty((n, len(self.columns)), order="F")
+        X[:, : self.formula.intercept] = 1
+        begun: set[int] = set()
         uses: dict[Factor, list[tuple[int, int | None]]] = {}
         for j, column in enumerate(self.columns):
             for factor, level in column.parts:
@@ -76,7 +78,9 @@ class Design:
         for factor, places in uses.items():
             found = values(factor)
             for j, level in places:
-                X[:, j] *= found.codes == level if isinstance(found, Categories) else found
+                part = found.codes == level if isinstance(found, Categories) else found
+                X[:, j] = X[:, j] * part if j in begun else part
+                begun.add(j)
         return X
 
     def matrix_for(self, variables: Variables) -> np.ndarray:

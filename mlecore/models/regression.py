@@ -118,10 +118,17 @@ class RegressionModel(Model):
         """First the coefficients, with the extra parameter at its pilot value; then everything together."""
         held, response = held or {}, self.response
         with np.errstate(all="ignore"):
-            if not held:
-                self._refuse_hopeless()
+            if not held and (pulls := response.pulls(self.summary)) is not None:
+                refuse_pure_groups(self, pulls)
             peaks = [] if start is None else [self.climb(start, held)]
             guess, pilot_held = first_guess(self, held), dict(enumerate(response.pilot, self.k)) | dict(held)
+            if response.extra and not (self.several_peaks or held):
+                # The coefficients do not depend on a gamma's shape, so a pilot fit would only repeat the work.
+                guess[self.k :] = response.extra_starts(self.summary, self.eta(guess))
+                if not 0 < guess[-1] < 1e6:
+                    self.scatter_about(response.link(self.y))
+                if peak := self.climb(guess, held):
+                    return peak
             pilot = search(self, guess, pilot_held, diagnose=not held, precise=not pilot_held)
             if not response.extra or self.k in held:
                 return self.best([*peaks, pilot], held)
@@ -170,12 +177,6 @@ class RegressionModel(Model):
             advice, topic = "Check whether the response was calculated from the predictors.", "perfect-fit"
         limit = "shrinks to 0" if extra == "sigma" else "goes to infinity"
         raise NoMaximumError(f"{cause}, so the likelihood grows without limit as {extra} {limit}. {advice}", topic)
-
-    def _refuse_hopeless(self) -> None:
-        if (pulls := self.response.pulls(self.summary)) is None:
-            self.scatter_about(self.response.link(self.y))
-        else:
-            refuse_pure_groups(self, pulls)
 
 
 _SUBSCRIPTS = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")

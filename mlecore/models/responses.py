@@ -116,25 +116,19 @@ class PoissonResponse(Response):
     name = "poisson"
 
     def summarise(self, y: np.ndarray, **known: Any) -> Summary:
-        values, times = tally(y)
-        return Summary(
-            n=y.shape[-1],
-            y=y,
-            values=values,
-            times=times,
-            peak=np.vecdot(times, poisson_peak(values)),
-            counts=_Counts.of(y),
-        )
+        counts = _Counts(y)
+        peak = np.vecdot(counts.times, poisson_peak(counts.values))
+        return Summary(n=y.shape[-1], y=y, values=counts.values, times=counts.times, peak=peak, counts=counts)
 
     def start(self, s: Summary) -> tuple[Any, Any]:
-        guess = 0.8 * s.y + 0.2 * np.minimum(per_value(average(s.y)), 2.0)
-        return np.log(guess) + s.y / guess - 1, guess
+        guess = s.y + 0.25 * np.minimum(per_value(s.counts.total / s.n), 2.0)
+        return np.log(guess), guess
 
     def level(self, s: Summary, eta: Any) -> Any:
         return np.log(average(s.y)) - _log_mean_exp(eta)
 
     def pulls(self, s: Summary) -> np.ndarray:
-        return -s.counts.zero
+        return -1.0 * (s.y == 0)
 
     def terms(self, s: Summary, eta: Any, *extra: Any) -> Terms:
         mean = np.exp(eta)
@@ -194,9 +188,11 @@ class BinomialResponse(Response):
     def summarise(self, y: np.ndarray, **known: Any) -> Summary:
         trials = np.asarray(known.get("trials", 1.0), dtype=float)
         s = Summary(n=y.shape[-1], y=y, trials=trials, failures=trials - y, single=(trials == 1).all())
-        if not s.single:
+        if s.single:
+            s.flip = s.failures - y
+        else:
             s.peak, s.log_trials = binomial_peak(y, trials).sum(-1), np.log(np.maximum(trials, 1))
-            s.counts = _Counts.of(y), _Counts.of(s.failures)
+            s.counts = _Counts(y), _Counts(s.failures)
         return s
 
     def start(self, s: Summary) -> tuple[Any, Any]:
@@ -209,15 +205,19 @@ class BinomialResponse(Response):
         return 1.0 * (s.failures == 0) - (s.y == 0)
 
     def terms(self, s: Summary, eta: Any) -> Terms:
-        # Both probabilities come from their logs, because 1 − p would round a tiny chance of failure to 0.
-        below, softening = np.minimum(eta, 0), np.log1p(np.exp(-np.abs(eta)))
-        log_p, log_q = below - softening, below - eta - softening
-        p, q = np.exp(log_p), np.exp(log_q)
         if s.single:
-            loglik = np.vecdot(s.y, log_p) + np.vecdot(s.failures, log_q)
-        else:
-            loglik = s.peak - s.counts[0].lost(s.log_trials + log_p, s.trials * p)
-            loglik = loglik - s.counts[1].lost(s.log_trials + log_q, s.trials * q)
+            # One exponential gives it all: the odds against the outcome that was seen.
+            against = s.flip * eta
+            odds = np.exp(np.minimum(against, 700))
+            whole = 1 + odds
+            missed = odds / whole
+            return Terms(-np.maximum(np.log(whole), against).sum(-1), -s.flip * missed, missed / whole)
+        # Both probabilities come from their logs, because 1 − p would round a tiny chance of failure to 0.
+        log_p = np.minimum(eta, 0) - (softening := np.log1p(np.exp(-np.abs(eta))))
+        log_q = np.minimum(-eta, 0) - softening
+        p, q = np.exp(log_p), np.exp(log_q)
+        loglik = s.peak - s.counts[0].lost(s.log_trials + log_p, s.trials * p)
+        loglik = loglik - s.counts[1].lost(s.log_trials + log_q, s.trials * q)
         return Terms(loglik, s.y * q - s.failures * p, s.trials * p * q)
 
 
@@ -234,27 +234,34 @@ class GammaResponse(Response):
         return Summary(n=y.shape[-1], y=y, logs=logs, total_log=logs.sum(-1))
 
     def start(self, s: Summary) -> tuple[Any, Any]:
-        # Values near 0 have logs far below the log of their mean, and would drag the guess down with them.
-        return np.log(0.8 * s.y + 0.2 * per_value(average(s.y))), None
+        return s.logs, None
 
     def level(self, s: Summary, eta: Any) -> Any:
         return _log_mean_exp(s.logs - eta)
 
     def extra_starts(self, s: Summary, eta: Any) -> Point:
-        return (shape_for(average(np.expm1(s.logs - eta) - (s.logs - eta))),)
+        return (shape_for(_ratios(s.logs - eta)[2]),)
 
     def terms(self, s: Summary, eta: Any, shape: Any) -> Terms:
-        miss = s.logs - eta
-        excess = np.expm1(miss)
-        gap = average(excess - miss)
+        ratio, excess, gap = _ratios(s.logs - eta)
         return Terms(
             s.n * shape_loglik(shape, gap) - s.total_log,
             per_value(shape) * excess,
-            per_value(shape) * np.exp(miss),
+            per_value(shape) * ratio,
             excess,
             s.n * (digamma_gap(shape) - gap),
             -s.n * trigamma_gap(shape),
         )
+
+
+def _ratios(miss: np.ndarray) -> tuple[Any, Any, Any]:
+    """Each y / μ and its excess over 1, from their log; and the mean amount by which the log falls short of that."""
+    ratio = np.exp(miss)
+    excess = ratio - 1
+    if ((gap := average(excess) - average(miss)) < 1e-3).any():
+        excess = np.expm1(miss)
+        gap = average(excess - miss)
+    return ratio, excess, gap
 
 
 def _log_mean_exp(x: np.ndarray) -> Any:
@@ -262,20 +269,21 @@ def _log_mean_exp(x: np.ndarray) -> Any:
     return top + np.log(average(np.exp(x - per_value(top))))
 
 
-class _Counts(NamedTuple):
-    """Counts made ready for many half-deviances, which keep their digits where y log μ − μ − log y! would not."""
+class _Counts:
+    """Counts made ready for many half-deviances."""
 
-    y: np.ndarray
-    logs: np.ndarray
-    zero: np.ndarray
-
-    @classmethod
-    def of(cls, y: np.ndarray) -> "_Counts":
-        return cls(y, np.log(np.maximum(y, 1)), 1.0 * (y == 0))
+    def __init__(self, y: np.ndarray) -> None:
+        self.y, self.total, (self.values, self.times) = y, y.sum(-1), tally(y)
+        self._modest = bool((self.total < 1e7).all())
+        self._own = np.vecdot(self.times, self.values * np.log(np.maximum(self.values, 1))) - self.total
+        self._logs = None if self._modest else np.log(np.maximum(y, 1))
 
     def lost(self, log_mean: Any, mean: Any) -> Any:
-        miss = log_mean - self.logs
-        return np.vecdot(self.y, np.expm1(miss) - miss) + np.vecdot(self.zero, mean)
+        """The sum of y log(y / μ) − (y − μ). With huge counts its parts cancel, so each row is taken by itself."""
+        if self._modest:
+            return self._own - np.vecdot(self.y, log_mean) + mean.sum(-1)
+        miss = log_mean - self._logs
+        return np.where(self.y > 0, self.y * (np.expm1(miss) - miss), mean).sum(-1)
 
 
 REGRESSIONS: dict[str, Response] = {

@@ -1,18 +1,20 @@
 """The likelihood of independent observations from one distribution."""
 
 import math
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from mlecore.errors import DataError, NoMaximumError
-from mlecore.families.base import Family, Held
+from mlecore.families.base import Family, Held, Summary
 from mlecore.formatting import counted
 from mlecore.models.base import Maximum, Model, with_held
 from mlecore.optimize.newton import Slopes
 from mlecore.tables.columns import as_numbers
+
+_PIECE = 2**14
 
 
 class SampleModel(Model):
@@ -37,6 +39,9 @@ class SampleModel(Model):
         if not self.n:
             cause = "Every value is missing" if self.dropped else "There are no values"
             raise DataError(f"{cause}. Give at least one number.", "too-few-rows")
+        if not family.several_peaks:
+            # Nothing is nearly flat here, so a step of this size changes the curvature in about the sixth digit.
+            self.tolerance = min(1e-12 * self.n, 1e-7)
         family.check(self.y, rows=self.rows, **self.known)
         if family.needs_trials:
             self.known.setdefault("trials", 1.0)
@@ -46,12 +51,37 @@ class SampleModel(Model):
     def loglik(self, theta: Any) -> Any:
         """Each entry of `theta` may be an array; they broadcast."""
         with np.errstate(all="ignore"):
-            return self.family.loglik(self.summary, *(np.asarray(x, dtype=float)[()] for x in theta))
+            return self._loglik([np.asarray(x, dtype=float)[()] for x in theta])
 
     def derivatives(self, theta: np.ndarray) -> Slopes:
         with np.errstate(all="ignore"):
-            score, hessian = self.family.derivatives(self.summary, *np.asarray(theta, dtype=float))
-        return np.array(score), np.array(hessian)
+            return self._derivatives(np.asarray(theta, dtype=float))
+
+    def objective(self, theta: np.ndarray) -> tuple[float, Callable[[], Slopes]]:
+        return float(self._loglik(theta)), lambda: self._derivatives(theta)
+
+    def _loglik(self, theta: Any) -> Any:
+        return sum(self.family.loglik(piece, *theta) for piece in self._pieces())
+
+    def _derivatives(self, theta: np.ndarray) -> Slopes:
+        scores, hessians = zip(*(self.family.derivatives(piece, *theta) for piece in self._pieces()), strict=True)
+        return (
+            (np.array(scores[0]), np.array(hessians[0]))
+            if len(scores) == 1
+            else (np.sum(scores, 0), np.sum(hessians, 0))
+        )
+
+    def _pieces(self) -> list[Summary]:
+        """A long sample in pieces that stay in the processor's cache, whose log-likelihoods add up."""
+        if self.n <= _PIECE or self.family.discrete:
+            return [self.summary]
+        whole = vars(self.summary)
+        if not (long := [key for key, value in whole.items() if np.size(value) == self.n]):
+            return [self.summary]
+        return [
+            Summary(**whole | {key: whole[key][i : i + _PIECE] for key in long} | {"n": min(_PIECE, self.n - i)})
+            for i in range(0, self.n, _PIECE)
+        ]
 
     def score(self, theta: Any) -> np.ndarray:
         return self.derivatives(theta)[0]

@@ -1,6 +1,7 @@
 """The search for a regression's maximum, made in orthonormal coordinates."""
 
 import math
+from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -28,7 +29,8 @@ def first_guess(model: "RegressionModel", held: Held) -> np.ndarray:
     if weights is None:
         move = basis.project(target - base) @ axes
     else:
-        gram = axes.T @ basis.gram(weights) @ axes
+        gram = basis.rough_gram(weights)
+        gram = axes.T @ (basis.gram(weights) if gram is None else gram) @ axes
         gram.flat[:: len(gram) + 1] *= 1 + 1e-13
         move = np.linalg.solve(gram, basis.project(weights * (target - base)) @ axes)
     # The move that raises every eta by 1, if the design allows one.
@@ -65,9 +67,10 @@ def search(model: "RegressionModel", start: Any, held: Held, *, diagnose: bool, 
     return None
 
 
-def slopes(basis: Basis, terms: Terms) -> Slopes:
+def slopes(basis: Basis, terms: Terms, gram: Callable[..., np.ndarray] | None = None) -> Slopes:
     """The gradient and Hessian in the coordinates of `basis`, followed by the extra parameter."""
-    gradient, hessian = basis.project(terms.residual), -basis.gram(terms.weight)
+    gradient = basis.project(terms.residual)
+    hessian = -(gram(terms.weight, gradient) if gram else basis.gram(terms.weight))
     if terms.cross is None:
         return gradient, hessian
     hessian = padded(hessian, gradient.size + 1)
@@ -92,6 +95,8 @@ class _Climb:
         self.model, self.basis, self.start, self.held = model, basis, start, held
         self.axes, self.base = basis.axes(held), model.eta(start)
         self.size = self.axes.shape[1]
+        self._rough: np.ndarray | None = None
+        self._decrement = math.inf if self.size == model.k and basis is model.basis else 0.0
 
     def run(self, tolerance: float, patient: bool) -> Ascent:
         model = self.model
@@ -103,6 +108,7 @@ class _Climb:
             tolerance=tolerance,
             max_steps=100 if patient else 20,
             radius=100 * math.sqrt(model.n),
+            negligible=self._negligible,
             restless=self._restless if patient else None,
         )
 
@@ -133,16 +139,32 @@ class _Climb:
         return self.basis.times(self.axes @ x[: self.size])
 
     def _objective(self, x: np.ndarray) -> tuple[float, Any]:
-        terms = self.model.response.terms(self.model.summary, self.base + self._moves(x), *x[self.size :])
+        eta = self.base + self._moves(x) if x[: self.size].any() else self.base
+        terms = self.model.response.terms(self.model.summary, eta, *x[self.size :])
 
         def along_axes() -> Slopes:
-            gradient, hessian = slopes(self.basis, terms)
+            gradient, hessian = slopes(self.basis, terms, self._gram)
             if self.size == self.model.k:
                 return gradient, hessian
             change = padded(self.axes, gradient.size)
             return gradient @ change, change.T @ hessian @ change
 
         return float(terms.loglik), along_axes
+
+    def _gram(self, weights: np.ndarray, gradient: np.ndarray) -> np.ndarray:
+        """While a long fit is making good progress, a rough Z′ W Z steers as well as the exact one."""
+        if self._decrement > 1000:
+            self._rough = self.basis.rough_gram(weights)
+        if self._rough is not None:
+            previous, self._decrement = self._decrement, gradient @ np.linalg.solve(self._rough, gradient)
+            if 2 * LOOSE < self._decrement < previous / 4:
+                return self._rough
+        self._rough, self._decrement = None, 0.0
+        return self.basis.gram(weights)
+
+    def _negligible(self, step: np.ndarray) -> bool:
+        """Whether the step is too small to change any row's weight, and so the standard errors, in the fifth digit."""
+        return bool(np.abs(step[self.size :]).sum() < 1e-6 and np.abs(self._moves(step)).max() < 2e-5)
 
     def _restless(self, x: np.ndarray, step: np.ndarray) -> bool:
         """Whether the next step would still move some row. Under separation it always does, by about 1."""

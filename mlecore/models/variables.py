@@ -35,6 +35,7 @@ class Variables:
         # Either way this is a new frame over the same data, which later edits by the caller cannot reach.
         self.frame = frame.copy(deep=False) if frame.columns.inferred_type == "string" else frame.rename(columns=str)
         self.missing = np.zeros(len(frame), dtype=bool)
+        self._wild = False
         self._used: dict[str, None] = {}
 
     @property
@@ -87,7 +88,7 @@ class Variables:
             levels = tuple(level for level, kept in zip(values.levels, present, strict=True) if kept)
             return Categories((np.cumsum(present) - 1)[codes], levels)
         values = values if rows is None else values[rows]
-        if values.size and not -LARGEST <= values.min() <= values.max() <= LARGEST:
+        if (factor.column is None or self._wild) and not _tame(values):
             rule = f"{factor.label} must be a number no larger than {number(LARGEST)} in every row"
             advice = "A log needs values above 0 and a square root needs 0 or more. Mend those rows or the formula."
             advice = advice if factor.column is None else "Use larger units."
@@ -100,5 +101,13 @@ class Variables:
         return column
 
     def _noting_missing(self, values: np.ndarray) -> np.ndarray:
-        self.missing |= np.isnan(values)
+        if not _tame(values):
+            self.missing |= np.isnan(values)
+            self._wild = True
         return values
+
+
+def _tame(values: np.ndarray) -> bool:
+    """Whether nothing is missing, infinite or too large: one quick pass, where testing each would take three."""
+    with np.errstate(all="ignore"):
+        return bool(values @ values <= LARGEST**2)

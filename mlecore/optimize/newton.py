@@ -7,6 +7,8 @@ no rule here depends on the units of the data. Bounded parameters move on their 
 import math
 from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cache
+from typing import Any
 
 import numpy as np
 
@@ -47,13 +49,15 @@ def newton(
     max_steps: int = 200,
     radius: float | None = None,
     abandon: Callable[[np.ndarray], bool] | None = None,
+    negligible: Callable[[np.ndarray], bool] | None = None,
     restless: Callable[[np.ndarray, np.ndarray], bool] | None = None,
 ) -> Ascent:
     """Climb from `start`, keeping the `fixed` coordinates and any that begin on, or run to, an end of their domain.
 
     A step that fails is shortened. If all coordinates share one scale, give the `radius` of a first trust region, and
     the step is also turned towards the gradient, which crosses regions with no curvature.
-    `abandon(x)` ends a hopeless climb. `restless(x, step)` keeps one going on a plateau where the decrement is tiny.
+    `abandon(x)` ends a hopeless climb. `negligible(step)` ends one that is close and has nothing left to change.
+    `restless(x, step)` keeps one going on a plateau where the decrement is tiny.
     """
     x = np.array(start, dtype=float)
     free = [i for i, domain in enumerate(domains) if i not in fixed and domain.lower < x[i] < domain.upper]
@@ -73,11 +77,11 @@ def newton(
         if near := concave and 0 <= decrement < _NEAR:
             # Rounding sets a floor under the decrement: once it stops falling, nothing more can be gained.
             done = decrement < tolerance or (previous < 1e-7 and decrement > 0.9 * previous)
+            done = done or (decrement < 2 * LOOSE and negligible is not None and negligible(step))
             if edge := _edge_ahead(step, bounded, 0.25 if done else 0.6):
                 x[edge[0]] = edge[1]
-                return newton(
-                    objective, x, domains, fixed, tolerance=tolerance, radius=radius, restless=restless, abandon=abandon
-                )
+                options: Any = {"radius": radius, "abandon": abandon, "negligible": negligible, "restless": restless}
+                return newton(objective, x, domains, fixed, tolerance=tolerance, **options)
             if done and not (restless and restless(x, step)):
                 return Ascent(_moved(x, step, bounded), value + decrement / 2, True, step, hessian)
         if concave and 0.25 * previous < decrement < 1 and _within_rounding(x, step, bounded, bend, free, tolerance):
@@ -102,11 +106,25 @@ def newton(
 
 def inverse_root(information: np.ndarray) -> np.ndarray:
     """A matrix L with L L′ the inverse of `information`; NaN if that is not positive definite."""
-    try:
-        scale = 1 / np.sqrt(information.diagonal())
-        return scale[:, None] * np.linalg.inv(np.linalg.cholesky(information * scale * scale[:, None])).T
-    except np.linalg.LinAlgError:
-        return np.full_like(information, np.nan)
+    return invert_triangle(cholesky(information))
+
+
+def cholesky(matrix: np.ndarray) -> np.ndarray:
+    """The upper triangle R with R′R = `matrix`; NaN if there is none."""
+    factor, failed = _lapack().dpotrf(matrix) if matrix.size else (matrix, False)
+    return np.full_like(matrix, np.nan) if failed else factor
+
+
+def invert_triangle(upper: np.ndarray) -> np.ndarray:
+    return _lapack().dtrtri(upper)[0] if upper.size else upper
+
+
+@cache
+def _lapack() -> Any:
+    """On tiny matrices it is ten times as quick as numpy.linalg. It is slow to import, so it waits until needed."""
+    from scipy.linalg import lapack
+
+    return lapack
 
 
 Bounded = list[tuple[int, int, Domain]]
@@ -124,10 +142,7 @@ def _to_free_scale(gradient: np.ndarray, bend: np.ndarray, x: np.ndarray, bounde
 
 def _direction(gradient: np.ndarray, bend: np.ndarray) -> tuple[np.ndarray, bool]:
     """The Newton step, and whether the surface curves down in every direction. Where it does not, an uphill step."""
-    # Imported here to keep it out of `import mlecore`. It is ten times as quick as numpy.linalg on tiny matrices.
-    from scipy.linalg.lapack import dposv
-
-    _, direction, failed = dposv(bend, gradient)
+    _, direction, failed = _lapack().dposv(bend, gradient)
     if not failed:
         return direction, True
     diagonal = np.abs(bend.diagonal())
