@@ -145,7 +145,7 @@ class Canvas:
         """Text at a place given in pixels."""
         defaults = {"fill": palette.INK, "fontSize": 13.5 * ZOOM, "align": "left", "baseline": "middle"}
         words = self.value(words)
-        spoken = {"description": words} if name else {}
+        spoken = {"description": choose(words == "", "none", words)} if name else {}
         self.add_mark("text", {"x": as_expr(x), "y": as_expr(y), "text": words} | spoken, defaults | style, name=name)
 
     def add_axes(self, name: str, encoding: Spec) -> None:
