@@ -1,10 +1,11 @@
 """10,000 replicate fits at n = 50, against a loop over the quickest call that scipy or statsmodels has for each.
 
-Our time includes drawing the samples and finding every standard error and log-likelihood. The loops are handed their
-samples and find only the estimates. A slow loop is timed on its first samples and scaled up.
+Both sides are handed the same samples. We also find every standard error and log-likelihood, and the loops only the
+estimates. A slow loop is timed on its first samples and scaled up. The last column adds the time to draw the samples.
 """
 
 import time
+import timeit
 from collections.abc import Callable
 from typing import Any
 
@@ -13,6 +14,7 @@ import statsmodels.api as sm
 from scipy import stats
 
 import mlecore
+from mlecore.models.batch import batch_of
 
 REPLICATES, N = 10_000, 50
 X = np.linspace(0, 2, N)
@@ -53,30 +55,35 @@ CASES: dict[str, Case] = {
 }
 
 
+def median_time(work: Callable[[], Any]) -> float:
+    return float(np.median(timeit.repeat(work, number=1, repeat=7)))
+
+
+def row(title: str, case: Case) -> str:
+    family, truth, design, peer, fit_one = case
+    simulation = mlecore.simulate(family, truth, replicates=REPLICATES, **design)
+    batch, blocks = batch_of(simulation.model), [y for _, y in simulation.draws.blocks()]
+    ours = median_time(lambda: [batch.maximise(y, simulation.draws.theta) for y in blocks])
+    whole = median_time(lambda: mlecore.simulate(family, truth, replicates=REPLICATES, **design))
+    fit_one(blocks[0][0])
+    theirs, samples = [], np.vstack(blocks)
+    start = time.perf_counter()
+    for y in samples:
+        theirs.append(fit_one(y))
+        if time.perf_counter() - start > SECONDS_PER_LOOP:
+            break
+    count = len(theirs)
+    loop = (time.perf_counter() - start) * REPLICATES / count
+    gap = np.max(np.abs(simulation.estimates.to_numpy()[:count] - theirs) / simulation.se.to_numpy()[:count])
+    cells = [f"{1e3 * ours:.1f}", f"{1e3 * loop:,.0f}", f"{loop / ours:.0f}", f"{gap:.0e}", f"{1e3 * whole:.1f}"]
+    return f"| {title} | {peer} ({count:,} timed) | {' | '.join(cells)} |"
+
+
 def main() -> None:
-    print(
-        "| Model | mlecore (ms) | Loop over | Loop (ms) | Samples looped | Times as fast | Largest difference (SEs) |"
-    )
-    print("|---|--:|---|--:|--:|--:|--:|")
-    for title, (family, truth, design, peer, fit_one) in CASES.items():
-        times = []
-        for _ in range(5):
-            start = time.perf_counter()
-            simulation = mlecore.simulate(family, truth, replicates=REPLICATES, **design)
-            times.append(time.perf_counter() - start)
-        ours, samples = float(np.median(times)), simulation.samples()
-        fit_one(samples[0])
-        theirs, start = [], time.perf_counter()
-        for y in samples:
-            theirs.append(fit_one(y))
-            if time.perf_counter() - start > SECONDS_PER_LOOP:
-                break
-        count = len(theirs)
-        loop = (time.perf_counter() - start) * REPLICATES / count
-        gap = np.max(np.abs(simulation.estimates.to_numpy()[:count] - theirs) / simulation.se.to_numpy()[:count])
-        print(
-            f"| {title} | {1e3 * ours:.1f} | {peer} | {1e3 * loop:,.0f} | {count:,} | {loop / ours:.0f} | {gap:.0e} |"
-        )
+    print("| Model | Loop over | mlecore (ms) | Loop (ms) | Times as fast | Largest gap (SEs) | With drawing (ms) |")
+    print("|---|---|--:|--:|--:|--:|--:|")
+    for title, case in CASES.items():
+        print(row(title, case))
 
 
 if __name__ == "__main__":

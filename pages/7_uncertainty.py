@@ -1,6 +1,6 @@
 """Lesson 7: from the curvature of the peak to intervals, tests and coverage."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 
 import streamlit as st
 
@@ -12,54 +12,16 @@ from mlecore.charts.intervals import METHODS
 from mlecore.export import uncertainty as scripts
 from mlecore.formatting import fixed, listed, number, p_value
 from mlecore.inference import experiments, yardsticks
-from mlecore.inference.examples import CENTRED, EXAMPLES, Example
+from mlecore.inference.examples import WITH_OTHERS
 from mlecore.inference.experiments import AT_95
 from mlecore.inference.sections import section_of
 from mlecore.tables.datasets import DATASETS
-from mlecore.ui import controls
-from mlecore.ui.display import plain, presenting, say, show, table, task, tex
+from mlecore.ui import controls, studies
+from mlecore.ui.display import say, show, table, task, tex
 from mlecore.ui.lesson import Lesson
 from mlecore.ui.simulating import simulated
 
 lesson = Lesson("uncertainty")
-
-WITH_OTHERS = {
-    e.key: e for e in (EXAMPLES["slope"], CENTRED, *map(EXAMPLES.__getitem__, ("gamma", "normal", "logistic")))
-}
-
-
-def caption(words: str) -> None:
-    if not presenting():
-        st.caption(plain(words), width=480)
-
-
-def model(examples: Mapping[str, Example] = EXAMPLES, scope: str = "") -> Example:
-    return examples[controls.choice("model", "Model", {key: e.title for key, e in examples.items()}, scope=scope)]
-
-
-def model_with_data(examples: Mapping[str, Example] = EXAMPLES, scope: str = "") -> Example:
-    with controls.row():
-        example = model(examples, scope)
-        caption(example.story)
-    return example
-
-
-def data_set(keys: Mapping[str, object], scope: str) -> str:
-    return controls.choice("data", "Data", {key: DATASETS[key].title for key in keys}, scope=scope)
-
-
-def true_value(example: Example) -> float:
-    usual = example.truth[example.name]
-    step = 1 if usual > 2 else 0.05 if usual < 1 else 0.5
-    return controls.number("truth", f"True {example.symbol}", usual, *example.truth_range, example.key, step)
-
-
-def seed() -> int:
-    return controls.whole("seed", "Seed", 1, 0, 999_999)
-
-
-def samples() -> int:
-    return controls.whole("samples", "Samples", 2000, 100, experiments.MOST_SAMPLES, step=1000)
 
 
 def span(ends: Iterable[float]) -> str:
@@ -73,7 +35,7 @@ def matrix(rows: list[list[float]]) -> str:
 
 @lesson.step("curvature", "Curvature")
 def curvature() -> None:
-    example = model_with_data()
+    example = studies.model_with_data()
     lesson.code(lambda: scripts.curvature(example))
     section = section_of(example)
     say(
@@ -86,36 +48,46 @@ def curvature() -> None:
         rf"\begin{{gathered}} H = {hessian} \qquad (-H)^{{-1}} = {covariance} \\[4pt]"
         rf"\text{{SE}}(\hat{{{example.latex}}}) = \sqrt{{{tex(section.variance)}}} = {tex(example.se)} \end{{gathered}}"
     )
-    symbols = [parameter.symbol for parameter in example.fit.model.parameters]
+    symbols = example.symbols
     say(
-        "For one copy of the data, H is the second derivative at the peak. Change its sign, invert it and take the root."
+        "For one copy of the data, H is the second derivative at the peak. Change its sign, invert it and take the "
+        "root."
         if len(symbols) == 1
-        else f"For one copy of the data, the [[Hessian]] H holds the second derivatives in {listed(symbols)}. Change its "
-        "sign, invert the whole matrix, and take roots along the diagonal. That allows for the other parameters being "
-        "unknown too, and so does the curve above, which refits them at every point."
+        else f"For one copy of the data, the [[Hessian]] H holds the second derivatives in {listed(symbols)}. Change "
+        "its sign, invert the whole matrix, and take roots along the diagonal. That allows for the other parameters "
+        "being unknown too, and so does the curve above, which refits them at every point."
     )
     task(
         "How many copies of the data will halve the standard error? Guess, then drag.",
-        f"Four, which take it from {number(example.se)} to {number(example.se / 2)}. Log-likelihoods add, so four times "
-        "the data give four times the curvature, and the standard error falls as 1 ÷ √n. With enough data, the top of "
-        "the curve cannot be told from its parabola. (Copies stand in for new data here. Real duplicates tell you nothing.)",
+        f"Four, which take it from {number(example.se)} to {number(example.se / 2)}. Log-likelihoods add, so four "
+        "times the data give four times the curvature, and the standard error falls as 1 ÷ √n. With enough data, the "
+        "top of the curve cannot be told from its parabola. (Copies stand in for new data here. Real duplicates add "
+        "nothing.)",
     )
 
 
 @lesson.step("profile", "Profile")
 def profile() -> None:
-    example = model_with_data(WITH_OTHERS, "profile")
+    example = studies.model_with_data(WITH_OTHERS, "profile")
     section = section_of(example)
     lesson.code(lambda: scripts.slice_and_profile(section))
     say(
         f"To judge a value of {example.symbol}, you could *slice*: leave the other parameters at their estimates. But "
-        "you do not know those either. The [[profile|profile likelihood]] refits them, to give each value its best chance."
+        "you do not know those either. The [[profile|profile likelihood]] refits them, to give each value its best "
+        "chance."
     )
     show(curve_charts.slice_and_profile(section))
-    rows = [("Slice", span(section.slice_interval)), ("Profile", span(section.profile_interval))]
-    table(f"Values of {example.symbol} above the 95% cut", ["Along the", "Interval"], rows)
+    table(
+        f"The 95% interval for {example.symbol} along each path",
+        ["Path", "Other parameters", "Interval"],
+        [
+            ("Slice", "stay put", span(section.slice_interval)),
+            ("Profile", "are refitted", span(section.profile_interval)),
+        ],
+        words=[1],
+    )
     reasons = {
-        "centred": "With x centred, the best intercept is the same for every slope, so there is almost nothing to refit.",
+        "centred": "With x centred, every slope has the same best intercept, so there is almost nothing to refit.",
         "normal": "The best σ grows as μ moves away from the data, which excuses part of the miss.",
         "gamma": "A larger shape can be offset by a larger rate, which keeps the mean where the data are.",
     }
@@ -134,7 +106,7 @@ def profile() -> None:
 
 @lesson.step("intervals", "Intervals")
 def intervals() -> None:
-    example = model_with_data()
+    example = studies.model_with_data()
     section = section_of(example)
     lesson.code(lambda: scripts.intervals(section))
     say(
@@ -143,7 +115,8 @@ def intervals() -> None:
     )
     show(curve_charts.intervals(section))
     st.latex(
-        rf"\begin{{aligned}} \text{{95\% profile:}} &\quad \log L(\hat{{{example.latex}}}) - \log L({example.latex}) \le 1.96^2 / 2 = 1.92 \\"
+        r"\begin{aligned} \text{95\% profile:} &\quad "
+        rf"\log L(\hat{{{example.latex}}}) - \log L({example.latex}) \le 1.96^2 / 2 = 1.92 \\"
         rf"\text{{95\% Wald:}} &\quad {tex(example.estimate)} \pm 1.96 \times {tex(example.se)} \end{{aligned}}"
     )
     say(
@@ -162,8 +135,8 @@ def intervals() -> None:
     impossible = not section.domain.contains(ends["wald"][0])
     task(
         "Drag the cut from 50% down to 99%. When do the profile and Wald intervals agree best?",
-        f"Near the top, where the parabola fits. At 95% Wald reaches {number(ends['wald'][1] - example.estimate, 3)} each "
-        f"way, and the profile reaches {below} below the estimate and {above} above it. "
+        f"Near the top, where the parabola fits. At 95% Wald reaches {number(ends['wald'][1] - example.estimate, 3)} "
+        f"each way, and the profile reaches {below} below the estimate and {above} above it. "
         + f"Wald’s lower end is {number(ends['wald'][0], 3)}, which {example.symbol} cannot be. " * impossible
         + "A profile interval follows the curve’s real shape, and never holds an impossible value.",
     )
@@ -171,11 +144,11 @@ def intervals() -> None:
 
 @lesson.step("tests", "Tests")
 def tests() -> None:
-    example = model_with_data()
+    example = studies.model_with_data()
     lesson.code(lambda: scripts.tests(example))
     say(
-        "Could the truth be some *null* value? Measure how far the curve has dropped there, how far away the peak is, or "
-        "how steep the slope is. If the null is true and n is large, each statistic follows the χ² curve."
+        "Could the truth be some *null* value? Measure how far the curve has dropped there, how far away the peak "
+        "is, or how steep the slope is. If the null is true and n is large, each statistic follows the χ² curve."
     )
     show(curve_charts.three_tests(section_of(example)))
     null = {example.name: example.null}
@@ -190,25 +163,25 @@ def tests() -> None:
             for name, formula, result in (
                 ("Likelihood ratio", "2 × drop", ratio),
                 ("Wald", "(distance ÷ standard error)²", wald),
-                ("Score", "slope² ÷ expected curvature at the null, without its sign", score),
+                ("Score", "slope² ÷ (−curvature expected at the null)", score),
             )
         ],
         words=[1],
     )
     task(
         "Drag the null value to the peak and away again. Then choose the logistic slope, and compare the tests at 0.",
-        "All three are 0 at the peak, and on a true parabola they would agree everywhere. At "
-        f"{example.symbol} = {number(example.null)}, Wald gives p {p_value(wald.pvalue, sign=True)} and the likelihood "
-        f"ratio gives p {p_value(ratio.pvalue, sign=True)}. Wald sees only the peak. A very strong logistic effect has a "
-        "flat peak with a cliff beside it, so Wald can miss it altogether: the Hauck–Donner effect.",
+        f"All three are 0 at the peak, and on a true parabola they would agree everywhere. At {example.symbol} = "
+        f"{number(example.null)}, Wald gives p {p_value(wald.pvalue, sign=True)} and the likelihood ratio gives p "
+        f"{p_value(ratio.pvalue, sign=True)}. Wald sees only the peak. A very strong logistic effect has a flat peak "
+        "with a cliff beside it, so Wald can miss it altogether: the Hauck–Donner effect.",
     )
 
 
 @lesson.step("sampling", "Repeats")
 def sampling() -> None:
     with controls.row():
-        example = model()
-        settings = true_value(example), samples(), seed()
+        example = studies.model()
+        settings = studies.true_value(example), studies.samples(), studies.seed()
     lesson.code(lambda: scripts.sampling(example, *settings))
     say(
         "A [[standard error]] is a claim about repeating the study, so repeat it. Draw many samples from a known truth "
@@ -233,21 +206,24 @@ def sampling() -> None:
     )
     if any(spread.none for spread in found.spreads):
         say(
-            "A sample with no maximum ([[separation]]) has no estimate, so the mean and spread describe only the others."
+            "A sample with no maximum ([[separation]]) has no estimate, so the mean and spread describe only the "
+            "others."
         )
     small, _, large = found.spreads[-3:]
     task(
-        f"From n = {small.n} to n = {large.n}, by how much should the spread shrink? Drag to see, and watch the shape too.",
-        f"Theory says by half. Here it goes from {number(small.sd, 3)} to {number(large.sd, 3)}. The normal curve is only "
-        "a large-sample promise: a small sample’s estimates can be skewed or biased, or land on an edge such as 0.",
+        f"From n = {small.n} to n = {large.n}, by how much should the spread shrink? Drag to see, and watch the shape "
+        "too.",
+        f"Theory says by half. Here it goes from {number(small.sd, 3)} to {number(large.sd, 3)}. The normal curve is "
+        "only a large-sample promise: a small sample’s estimates can be skewed or biased, or land on an edge such as "
+        "0.",
     )
 
 
 @lesson.step("bias", "Bias")
 def bias() -> None:
     with controls.row():
-        settings = samples(), seed()
-        caption("Samples from a normal distribution with σ = 10, so a variance of 100.")
+        settings = studies.samples(experiments.MOST_SAMPLES, "bias"), studies.seed()
+        studies.caption("Samples from a normal distribution with σ = 10, so a variance of 100.")
     n = experiments.FIRST_SMALL_SIZE
     lesson.code(lambda: scripts.bias(n, *settings))
     say(
@@ -258,8 +234,8 @@ def bias() -> None:
     show(sampling_charts.two_divisors(found))
     place = n - experiments.SMALL_SIZES[0]
     table(
-        f"The mean estimate from samples of {n}",
-        ["Divisor", "Of σ² = 100", "Of σ = 10"],
+        f"The mean estimate when n = {n}",
+        ["Divisor", "Variance (truly 100)", "Its root (truly 10)"],
         [
             (divisor, fixed(found.means[row, place], 1), fixed(found.root_means[row, place], 2))
             for row, divisor in enumerate(("n", "n − 1"))
@@ -276,10 +252,10 @@ def bias() -> None:
 @lesson.step("coverage", "Coverage")
 def coverage() -> None:
     with controls.row():
-        example = model()
-        truth = true_value(example)
-        n = controls.whole("n", "Sample size n", example.usual_n, 5, experiments.MOST_N, example.key, 5)
-        count, chosen_seed = samples(), seed()
+        example = studies.model()
+        truth = studies.true_value(example)
+        n = studies.size(example)
+        count, chosen_seed = studies.samples(), studies.seed()
     say("“95%” promises that 95% of samples give an interval that holds the truth. The real share is its [[coverage]].")
     found = simulated(experiments.coverages, example, truth, n, count, chosen_seed)
     lesson.code(lambda: scripts.coverage(example, truth, n, chosen_seed, found))
@@ -297,9 +273,10 @@ def coverage() -> None:
         ],
     )
     say(
-        f"Of the {count:,} samples, {found.counts['boundary']:,} peaked on an edge, where there is no standard error, and "
-        f"{found.counts['no maximum']:,} had no maximum. The Monte Carlo error is the standard error of a simulated "
-        "share, and the whiskers reach two of them each way. The bootstrap is slow, so it gets fewer samples."
+        f"Of the {count:,} samples, {found.counts['boundary']:,} peaked on an edge, where there is no standard error, "
+        f"and {found.counts['no maximum']:,} had no maximum. The Monte Carlo error is the standard error of a "
+        "simulated share, and the whiskers reach two of them each way. The bootstrap is slow, so it gets a few "
+        "hundred samples at most."
     )
     task(
         "Which methods keep their promise? Drag the level, then raise n.",
@@ -308,8 +285,8 @@ def coverage() -> None:
             if found.short
             else "At 95%, no method fell short by more than two Monte Carlo errors. "
         )
-        + "Profile, Wald and bootstrap intervals are approximate, and come right as n grows. Exact ones never fall short "
-        "in the long run, and for counts they usually cover more than they promise.",
+        + "Profile, Wald and bootstrap intervals are approximate, and come right as n grows. Exact ones never fall "
+        "short in the long run, and for counts they usually cover more than they promise.",
     )
 
 
@@ -317,36 +294,37 @@ def coverage() -> None:
 def wrong_model() -> None:
     with controls.row():
         family = controls.segments("family", "Fit as", {"poisson": "Poisson", "negative_binomial": "Negative binomial"})
-        settings = samples(), seed()
+        settings = studies.samples(), studies.seed()
     ratio = experiments.FIRST_RATIO
     lesson.code(lambda: scripts.wrong_model(ratio, *settings))
     say(
-        f"Every promise so far assumed the right model. Each sample here is {experiments.COUNTS_N} negative binomial counts "
-        f"with mean {experiments.COUNTS_MEAN:g}. A Poisson fit takes their variance to equal their mean, whatever they show."
+        f"Every promise so far assumed the right model. Each sample here is {experiments.COUNTS_N} negative binomial "
+        f"counts with mean {experiments.COUNTS_MEAN:g}. A Poisson fit takes their variance to equal their mean, "
+        "whatever they show."
     )
     found = simulated(experiments.wrong_model, *settings)
     show(sampling_charts.wrong_model(found, family))
     wrong, right = found.shares[:, ratio - 1, AT_95]
     task(
-        f"With a variance {ratio} times the mean, how often does a 95% Poisson [[Wald interval]] hold the truth? Would more "
-        "data help? Switch models, and watch the dots and the widths.",
-        f"{wrong:.1%} of the time here, against {right:.1%} for the negative binomial. Both give the same estimates, but "
-        f"under this [[overdispersion]] the Poisson standard error is too small by a factor of √{ratio}. More data cannot "
-        f"mend that: its coverage tends to {experiments.poisson_coverage(ratio):.1%}.",
+        f"With a variance {ratio} times the mean, how often does a 95% Poisson [[Wald interval]] hold the truth? "
+        "Would more data help? Switch models, and watch the dots and the widths.",
+        f"{wrong:.1%} of the time here, against {right:.1%} for the negative binomial. Both give the same estimates, "
+        f"but under this [[overdispersion]] the Poisson standard error is too small by a factor of √{ratio}. More "
+        f"data cannot mend that: its coverage tends to {experiments.poisson_coverage(ratio):.1%}.",
     )
 
 
 @lesson.step("good", "Is it good?")
 def good() -> None:
     with controls.row():
-        data, chosen_seed = data_set(yardsticks.CHECKS, "good"), seed()
-        caption(DATASETS[data].description)
+        data, chosen_seed = studies.data_set(yardsticks.CHECKS, "good"), studies.seed()
+        studies.caption(DATASETS[data].description)
     lesson.code(lambda: scripts.among_simulated(data, chosen_seed))
     column, family = yardsticks.CHECKS[data]
     fit, counts = yardsticks.fit_of(data, column, family), family == "poisson"
     say(
-        f"Is {fixed(fit.loglik, 1)} a good log-likelihood for this {'Poisson' if counts else 'normal'} fit? Alone it means "
-        "nothing. For a yardstick, simulate data from the fit, where the model is right, and fit those too."
+        f"Is {fixed(fit.loglik, 1)} a good log-likelihood for this {'Poisson' if counts else 'normal'} fit? Alone it "
+        "means nothing. For a yardstick, simulate data from the fit, where the model is right, and fit those too."
     )
     found = simulated(yardsticks.company, data, chosen_seed)
     show(yardstick_charts.among_simulated(fit, column, found))
@@ -356,27 +334,28 @@ def good() -> None:
     )
     if counts:
         task(
-            "Drag through the simulated samples. Do any look like the data? Compare the horse kicks with the discoveries.",
+            "Drag through the simulated samples. Do any look like the data? Compare the horse kicks with the "
+            "discoveries.",
             verdict + "Counts that vary more than a Poisson allows score too low. Counts have no units to change, and "
             "their log-likelihood is never above 0, but it falls with every added observation.",
         )
         return
     st.latex(rf"\log L(c\,y) = \log L(y) - n \log c = {tex(fit.loglik, 5)} - {fit.n} \log c")
     task(
-        "Change the units: slide c down until the log-likelihood is positive. Is the fit any better? Then try Newcomb’s data.",
+        "Change the units: slide c down until the log-likelihood is positive. Is the fit any better? Then try "
+        "Newcomb’s data.",
         "No. Densities are per unit, so every log-likelihood shifts alike and only the labels change. "
         + verdict
-        + "But "
-        "passing proves little. A normal fit’s maximum depends only on n and σ̂, so it lands mid-pile even with Newcomb’s "
-        "wild outliers. Look at the data beside the simulated samples too, and compare rival models.",
+        + "But passing proves little. A normal fit’s maximum depends only on n and σ̂, so it lands mid-pile even "
+        "with Newcomb’s wild outliers. Look at the data beside the simulated samples too, and compare rival models.",
     )
 
 
 @lesson.step("transform", "AIC and log y")
 def transform() -> None:
     with controls.row():
-        data = data_set(yardsticks.POSITIVE, "transform")
-        caption(DATASETS[data].description)
+        data = studies.data_set(yardsticks.POSITIVE, "transform")
+        studies.caption(DATASETS[data].description)
     found = yardsticks.transformed(data)
     lesson.code(lambda: scripts.after_transforming(found))
     say(
@@ -387,15 +366,16 @@ def transform() -> None:
     st.latex(
         r"\begin{aligned} \text{density of } y &= \text{density of } \log y \,\times\, 1/y \\"
         r"\text{restated AIC} &= \text{AIC} + 2 \textstyle\sum_i \log y_i \\"
-        rf"&= {tex(found.logged.aic, 5)} + 2 \times {tex(found.total_log, 5)} = {tex(found.restated.aic, 5)} \quad (c = 1) \end{{aligned}}"
+        rf"&= {tex(found.logged.aic, 5)} + 2 \times {tex(found.total_log, 5)} = {tex(found.restated.aic, 5)}"
+        r"\quad (c = 1) \end{aligned}"
     )
     gap = found.restated.aic - found.plain.aic
     outcome = "too close to call" if abs(gap) < 2 else f"a win for {'log y' if gap < 0 else 'y'}"
     task(
-        "As printed, log y wins by a mile. Drag the units until it loses. Did either fit change?",
-        f"No, yet the verdict flips at c = {number(found.tipping_units, 2)}. Restate the second model as a density for y "
-        f"itself, which is the lognormal, and the gap is {fixed(gap, 1)} in any units: {outcome}. Compare AICs only when "
-        "they describe the same response on the same scale.",
+        "As printed, log y wins by a mile. Drag the units until it loses. Does either curve fit any better?",
+        f"No, yet the verdict flips at c = {number(found.tipping_units, 2)}. Restate the second model as a density "
+        f"for y itself, which is the lognormal, and the gap is {fixed(gap, 1)} in any units: {outcome}. Compare AICs "
+        "only when they describe the same response on the same scale.",
     )
 
 

@@ -27,9 +27,9 @@ def shrinking(example: Example, found: experiments.Shrinkage) -> Figure:
     """The histogram of estimates under its normal approximation, beside their standard deviation against n."""
     canvas, spreads = Canvas("size"), found.spreads
     doublings = canvas.control("doublings of n", 0, Axis("", 0, len(SIZES) - 1, whole=True))
-    n, mean, sd, theory, edge, none, beyond = (
+    n, mean, sd, theory, edge, none = (
         entry(canvas, [getattr(spread, name) for spread in spreads], doublings)
-        for name in ("n", "mean", "sd", "theory", "edge", "none", "beyond")
+        for name in ("n", "mean", "sd", "theory", "edge", "none")
     )
     truth = canvas.value(found.truth)
     canvas.readout("Sample size n", text.number(n), "n")
@@ -49,7 +49,7 @@ def shrinking(example: Example, found: experiments.Shrinkage) -> Figure:
     top, span = 1.12 * max(1.0, bins[:, 3].max()), found.high - found.low
     lacking = any(spread.none for spread in spreads)
     across = Axis(f"estimate of {example.symbol}", found.low, found.high)
-    hidden = choose(beyond > 0, text.join(" (", beyond, " off the axis)"), "")
+    hidden = _off_axis(canvas, [spread.beyond / found.samples for spread in spreads], doublings)
     title = text.join(canvas.value(f"{found.samples:,} estimates"), hidden)
     pile = canvas.panel(across, Axis(None, 0, top), title, height=280)
     rung, *columns = canvas.table(**dict(zip(("rung", "left", "right", "all", "edge"), bins.T, strict=True)))
@@ -92,7 +92,7 @@ def two_divisors(found: experiments.Divisors) -> Figure:
         canvas.panel(
             Axis("estimate of the variance" if which else None, 0, VARIANCE_EDGES[-1]),
             Axis(None, 0, 0.17),
-            f"Squares divided by {divisor}",
+            text.join(f"Squares divided by {divisor}", _off_axis(canvas, 1 - found.shares[which].sum(1), n - first)),
             height=120,
         )
         for which, (divisor, *_) in enumerate(kinds)
@@ -150,12 +150,13 @@ def coverage(
     scores.vertical(level, palette.GUESS, strokeWidth=2.5)
     scores.text(level, 0.8, text.join(level, "% promised"), **beside(scores, level), fontWeight=600)
     for index, (name, result) in enumerate(found.methods.items()):
-        share, error = (entry(canvas, 100 * values, level - PERCENTS[0]) for values in (result.share, result.error))
+        share, error = (entry(canvas, _percent(values), level - PERCENTS[0]) for values in (result.share, result.error))
         canvas.readout(METHODS[name], _with_error(share, error, "%"))
-        scores.segments(across.low, -index, share, -index, COLOURS[name], strokeWidth=18, opacity=0.45)
+        scores.horizontal(-index, palette.DATA, strokeWidth=1, strokeDash=palette.DOTTED)
+        scores.segments(level, -index, share, -index, COLOURS[name], strokeWidth=20, opacity=0.4)
         scores.segments(share - 2 * error, -index, share + 2 * error, -index, palette.INK, strokeWidth=2)
         scores.guess_marker(share, -index, COLOURS[name], size=110, strokeWidth=1)
-        scores.text(across.low, -index, METHODS[name], align="left", dy=-18)
+        scores.text(across.low, -index, METHODS[name], align="left", dy=-11)
     scores.drag(level)
     canvas.legend(_TRUTH_KEY, ("Holds it", COLOURS[method], "line"), _MISS_KEY)
     return canvas.figure(
@@ -189,7 +190,9 @@ def wrong_model(found: experiments.WrongModel, family: str) -> Figure:
     scores.horizontal(level, palette.GUESS, strokeDash=palette.DOTTED, strokeWidth=2)
     scores.vertical(ratio, palette.GUESS, strokeWidth=2.5)
     ratios, percents = np.meshgrid(RATIOS, PERCENTS, indexing="ij")
-    for shares, errors, (title, colour, shape) in zip(100 * found.shares, 100 * found.errors, models, strict=True):
+    for shares, errors, (title, colour, shape) in zip(
+        _percent(found.shares), _percent(found.errors), models, strict=True
+    ):
         at, *columns = canvas.table(at=percents.ravel(), x=ratios.ravel(), share=shares.ravel(), error=errors.ravel())
         x, share, error = only(at == level, *columns)
         scores.line(x, share, colour)
@@ -213,8 +216,18 @@ def _draw_ladder(panel: Panel, truth: float, colour: str, row: Expr, low: Expr, 
     panel.dots(estimate, row, ink, size=choose(holds, 22, 50))
 
 
+def _off_axis(canvas: Canvas, shares: Any, index: Expr) -> Expr:
+    share = entry(canvas, shares, index)
+    return choose(share > 1e-9, text.join(" (", text.number(100 * share, 2), "% off the axis)"), "")
+
+
 def _truth_line(panel: Panel, truth: Any) -> None:
     panel.vertical(truth, palette.TRUTH, strokeWidth=2.5, strokeDash=palette.DASHED)
+
+
+def _percent(shares: np.ndarray) -> np.ndarray:
+    """Rounded here, since the browser would break a tie such as 91.25 differently from the tables."""
+    return np.vectorize(lambda share: round(100 * float(share), 1))(shares)
 
 
 def _with_error(value: Expr, error: Expr, unit: str = "") -> Expr:

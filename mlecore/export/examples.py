@@ -5,7 +5,7 @@ from typing import Any
 
 import pandas as pd
 
-from mlecore.export.source import DATA_FILE, MOST_INLINE, Scripts, bracketed, numeral, script
+from mlecore.export.source import DATA_FILE, MOST_INLINE, Scripts, bracketed, numeral, script, with_imports
 from mlecore.inference.examples import Example, observations
 
 
@@ -112,11 +112,7 @@ def with_data(rows: pd.DataFrame, python: str, r: str) -> Scripts:
 
 
 def with_mlecore(*blocks: str) -> str:
-    code = script(*blocks)
-    modules = [
-        f"import {module} as {name}" for name, module in (("np", "numpy"), ("pd", "pandas")) if f"{name}." in code
-    ]
-    return script("\n".join([*modules, "import mlecore"]), code)
+    return with_imports(script("import mlecore", *blocks)).lstrip()
 
 
 def on_its_data(example: Example, python: str, r: str) -> Scripts:

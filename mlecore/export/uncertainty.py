@@ -32,7 +32,7 @@ print(hessian)
 covariance = np.linalg.inv(-hessian)
 figures = np.sqrt(np.diag(covariance))  # the same as fit.se"""
     r = """\
-hessian <- optimHess(best, loglik, y = y, control = list(ndeps = 1e-4 * abs(best)))
+hessian <- optimHess(best, function(theta) loglik(theta, y), control = list(ndeps = 1e-4 * abs(best)))
 print(hessian)
 covariance <- solve(-hessian)
 figures <- sqrt(diag(covariance))"""
@@ -52,11 +52,15 @@ def slice_and_profile(section: Section) -> Scripts:
     python = f"""\
 profile = fit.confint(0.95, "profile").loc["{name}"]
 
+
 # The slice leaves the other parameters at their estimates.
-values = np.linspace(*profile, 20001)
-heights = np.array([fit.model.loglik(np.where(fit.params.index == "{name}", v, fit.theta)) for v in values])
-within = values[fit.loglik - heights < 3.841459 / 2]
-figures = np.array([within[[0, -1]], profile])"""
+def past_the_cut(value):
+    theta = np.where(fit.params.index == "{name}", value, fit.theta)
+    return fit.loglik - fit.model.loglik(theta) - 3.841459 / 2
+
+
+sliced = [optimize.brentq(past_the_cut, end, fit.params["{name}"]) for end in profile]
+figures = np.array([sliced, profile])"""
     r = f"""\
 slice <- function(value, y) loglik(replace(best, {index + 1}, value), y)
 {_cut_in_r(section)}
@@ -117,8 +121,8 @@ for (size in c{experiments.SIZES}) {{
 
 def bias(n: int, samples: int, seed: int) -> Scripts:
     python = f"""\
-n = {n}
-study = mlecore.simulate("normal", {{"mu": 50, "sigma": 10}}, n=n, replicates={samples}, seed={seed})
+n, seed = {n}, {experiments.seed_for(n, seed)}
+study = mlecore.simulate("normal", {{"mu": 50, "sigma": 10}}, n=n, replicates={samples}, seed=seed)
 variances = pd.DataFrame({{"n": study.estimates["sigma"] ** 2, "n - 1": study.samples().var(axis=1, ddof=1)}})
 figures = pd.DataFrame({{"variance": variances.mean(), "sd": np.sqrt(variances).mean()}})"""
     r = f"""\
@@ -136,7 +140,7 @@ def coverage(example: Example, truth: float, n: int, seed: int, found: experimen
 {study_in_python(example, truth, counts["profile"], seed)}
 samples, used = study({n}), {str(counts).replace("'", '"')}
 print(samples.counts)
-figures = pd.Series({{method: samples.coverage("{example.name}", 0.95, method, first=used[method]).share for method in used}})"""
+figures = pd.Series({{m: samples.coverage("{example.name}", 0.95, m, first=used[m]).share for m in used}})"""
     checks = {
         "profile": "2 * (loglik(best, y) - profile(target, y)) <= qchisq(0.95, 1)",
         "wald": "abs(estimate(y) - target) <= qnorm(0.975) / sqrt(information(best))",

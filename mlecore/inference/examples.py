@@ -42,6 +42,12 @@ class Example:
         return self.label.split()[-1]
 
     @property
+    def symbols(self) -> list[str]:
+        """Of every parameter. The lessons write a line as α + βx."""
+        found = [parameter.symbol for parameter in self.fit.model.parameters]
+        return ["α", "β", *found[2:]] if self.x_range else found
+
+    @property
     def fit(self) -> Fit:
         return _fit(self)
 
@@ -134,3 +140,7 @@ CENTRED = replace(
     title="Regression slope, x centred",
     story="The same 1,000 people, with the mean weight taken off every weight.",
 )
+WITH_OTHERS = {
+    e.key: e for e in (EXAMPLES["slope"], CENTRED, EXAMPLES["gamma"], EXAMPLES["normal"], EXAMPLES["logistic"])
+}
+"""Those in which refitting the other parameters is worth watching."""

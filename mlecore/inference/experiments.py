@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 from scipy.special import ndtr
@@ -66,7 +67,7 @@ class Shrinkage:
 def shrinkage(example: Example, truth: float, samples: int, seed: int, progress: Progress = silent) -> Shrinkage:
     marks = np.cumsum([0, *SIZES]) / sum(SIZES)
     spreads, window = [], None
-    for n, start, stop in zip(SIZES, marks, marks[1:], strict=False):
+    for n, (start, stop) in zip(SIZES, pairwise(marks), strict=True):
         study = example.study(truth, n, samples, seed, part(progress, start, stop))
         estimates = study.estimates[example.name].to_numpy()
         theory = expected_se(study.model, study.draws.theta, example.index)
@@ -114,10 +115,16 @@ class Divisors:
     shares: np.ndarray
 
 
+def seed_for(n: int, seed: int) -> int:
+    """With one seed every size would reuse the same values, and their errors would line up like a bias."""
+    return 100 * seed + int(n)
+
+
 def divisors(samples: int, seed: int, progress: Progress = silent) -> Divisors:
     summaries = []
     for n in SMALL_SIZES:
-        study = simulate("normal", {"mu": 50, "sigma": math.sqrt(VARIANCE)}, n=n, replicates=samples, seed=seed)
+        truth = {"mu": 50, "sigma": math.sqrt(VARIANCE)}
+        study = simulate("normal", truth, n=n, replicates=samples, seed=seed_for(n, seed))
         both = np.outer([1, n / (n - 1)], study.estimates["sigma"] ** 2)
         shares = [np.histogram(variances, VARIANCE_EDGES)[0] / samples for variances in both]
         summaries.append((both.mean(1), both.std(1, ddof=1) / math.sqrt(samples), np.sqrt(both).mean(1), shares))
@@ -146,7 +153,7 @@ def coverages(
     methods = example.methods
     costs = [samples, *(few * RESAMPLES if method == "bootstrap" else samples for method in methods)]
     marks = np.cumsum([0, *costs]) / sum(costs)
-    first, *stages = (part(progress, start, stop) for start, stop in zip(marks, marks[1:], strict=False))
+    first, *stages = (part(progress, start, stop) for start, stop in pairwise(marks))
     study = example.study(truth, n, samples, seed, first)
     found = {
         method: study.coverage(

@@ -103,13 +103,12 @@ def _held(fit: Fit, null: Null) -> dict[int, float]:
 
 
 def _coefficient_information(model: RegressionModel, theta: np.ndarray) -> np.ndarray:
-    """The expected information in the model's orthonormal coordinates.
-
-    Each row's weight is linear in its response, so the expected weight is the weight of a response equal to its mean.
-    """
-    mean = model.family.mean(*arguments(model, theta), **model.known)
-    summary = model.response.summarise(mean, **model.known)
-    return model.basis.gram(model.response.terms(summary, model.eta(theta), *theta[model.k :]).weight)
+    """The expected information in the model's orthonormal coordinates. A row weighs (d mean / d eta)² / variance."""
+    eta, link = model.eta(theta), model.response.link_name
+    if link == "logit":
+        return model.basis.gram(model.known["trials"] * expit(eta) * expit(-eta))
+    slope = np.exp(eta) if link == "log" else np.ones(model.n)
+    return model.basis.gram(np.where(slope > 0, slope / model.family.variance(*arguments(model, theta)) * slope, 0.0))
 
 
 def _sample_information(model: SampleModel, theta: np.ndarray) -> np.ndarray:

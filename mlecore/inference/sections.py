@@ -131,7 +131,7 @@ class Section:
         return self.fit.confint(level, method, names=self.example.name).to_numpy()[0]
 
     def _window(self) -> tuple[float, float]:
-        """Round ends that hold the null value and a drop of 5 in the curve and its parabola, where the domain allows."""
+        """Round ends that hold the null value and a drop of 5 in the curve and its parabola, if the domain allows."""
         ends = np.append([self._interval(0.9985, method) for method in ("profile", "wald")], self.example.null)
         room = 0.03 * np.ptp(ends)
         low, high = ends.min() - room, ends.max() + room

@@ -82,7 +82,12 @@ class Simulation:
         return f"<{self.draws.count:,} samples of {self.model.n:,}, fitted by {self.model.title}: {counts}>"
 
     def intervals(
-        self, name: str, level: Any = 0.95, method: str = "wald", first: int | None = None, progress: Progress = silent
+        self,
+        name: str,
+        level: Any = 0.95,
+        method: str = "profile",
+        first: int | None = None,
+        progress: Progress = silent,
     ) -> np.ndarray:
         """The ends for each sample, or for just the `first` ones, along the last axis; NaN where there are none."""
         index, tails = self._index(name), _tails(level)
@@ -99,7 +104,7 @@ class Simulation:
         first: int | None = None,
         progress: Progress = silent,
     ) -> Coverage:
-        """How often the interval for `name` holds its true value. Give `truth` when the fitted family is another one."""
+        """How often the interval for `name` holds its true value. Give `truth` if another family was fitted."""
         index, tails = self._index(name), _tails(level)
         if truth is None and (name not in self.truth or self.model.family is not self.draws.model.family):
             raise DataError(f"The samples come from another family, so give the value that {name} aims at as truth.")
@@ -195,15 +200,16 @@ def simulate(
         params = source.params if params is None else params
     else:
         model = _model(source, n, formula, data, trials, offset)
-        fitted = model if fit_as is None else _model(fit_as, n, formula, data, trials, offset)
+        fitted = model
+        if fit_as is not None:
+            other = _able_to_fit(get_family(fit_as), model.family)
+            fitted = _model(other, n, formula, data, trials if other.needs_trials else None, offset)
     if not isinstance(params, Mapping | pd.Series) or set(params.keys()) != set(model.names):
         raise DataError(f"Give a true value for {listed(model.names)}, by name, and no others.")
     parameters = model.parameters if isinstance(model, RegressionModel) else model.family.parameters
     values = [checked_parameter(parameter, params[parameter.name]) for parameter in parameters]
     if any(value.ndim for value in values):
         raise DataError("Give one true value for each parameter, not an array.")
-    if fitted.family.discrete and not model.family.discrete:
-        raise DataError(f"The {fitted.family.adjective} family fits only counts. Simulate counts, or fit another.")
     return Simulation(Draws.checked(model, np.array(values), replicates, seed), fitted, progress)
 
 
@@ -219,6 +225,20 @@ def _model(family: str | Family, n: Any, formula: str | None, data: Any, trials:
         raise DataError("Give a plain name on the left of ~, and the predictors as a table in data.", "formula")
     frame = pd.DataFrame(data).assign(**{outcome: _placeholder(response.family)})
     return regression_model(formula, frame, response.name, trials=trials, offset=offset)
+
+
+def _able_to_fit(family: Family, source: Family) -> Family:
+    allowed, drawn = family.support, source.support
+    reaches = all(
+        allowed.contains(end) if closed else allowed.lower <= end <= allowed.upper
+        for end, closed in ((drawn.lower, drawn.lower_closed), (drawn.upper, drawn.upper_closed))
+    )
+    if not reaches or (family.discrete and not source.discrete) or (family.needs_trials and not source.needs_trials):
+        raise DataError(
+            f"The {family.adjective} family cannot fit every value that the {source.adjective} family draws. "
+            "Fit one with a wider range."
+        )
+    return family
 
 
 def _placeholder(family: Family) -> float:

@@ -25,7 +25,7 @@ _MOST_PRODUCTS = 2**20
 
 
 class Maxima(NamedTuple):
-    """A row for each response. All of a row is NaN where there is no maximum, and a standard error is NaN on an edge."""
+    """A row for each response. It is all NaN where there is no maximum, and a standard error is NaN on an edge."""
 
     theta: np.ndarray
     se: np.ndarray

@@ -93,7 +93,7 @@ def newton_batch(
 def _steps(
     x: np.ndarray, gradient: np.ndarray, hessian: np.ndarray, domains: Sequence[Domain], free: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
-    """Uphill steps on the free scale, and the Newton decrements, which are NaN where the surface does not curve down."""
+    """Uphill steps on the free scale, and the Newton decrements: NaN where the surface does not curve down."""
     first, second, diagonal = np.empty_like(x), np.empty_like(x), np.arange(len(domains))
     for j, domain in enumerate(domains):
         first[:, j], second[:, j] = domain.slopes(x[:, j])

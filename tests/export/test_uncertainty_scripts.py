@@ -1,0 +1,101 @@
+"""Each step's scripts give the page's figures. The R ones share no code with the app, so they check it too."""
+
+import os
+import shutil
+import subprocess
+
+import numpy as np
+import pytest
+
+import mlecore
+from mlecore import export
+from mlecore.export import uncertainty as scripts
+from mlecore.inference import experiments, yardsticks
+from mlecore.inference.examples import EXAMPLES, WITH_OTHERS
+from mlecore.inference.experiments import AT_95
+from mlecore.inference.sections import section_of
+
+SAMPLES, SEED = 200, 1
+# Two independent simulations may differ by this many of the Monte Carlo errors of one.
+NOISE = 4 * np.sqrt(2)
+
+
+def share_error(share, count):
+    return np.sqrt(np.maximum(share * (1 - share), 0.03) / count)
+
+
+def example_cases(example):
+    """Each step's scripts, its figures, and their Monte Carlo errors."""
+    section, truth = section_of(example), example.truth[example.name]
+    yield "curvature", scripts.curvature(example), example.fit.se, 0
+    ends = section.intervals_at(0.95)
+    errors = [[0.05 * np.ptp(pair) * (method == "bootstrap")] * 2 for method, pair in ends.items()]
+    yield "intervals", scripts.intervals(section), list(ends.values()), errors
+    null = {example.name: example.null}
+    tests = [test(example.fit, null) for test in (mlecore.profile_test, mlecore.wald_test, mlecore.score_test)]
+    yield "tests", scripts.tests(example), [(test.statistic, test.pvalue) for test in tests], 0
+    spreads = experiments.shrinkage(example, truth, SAMPLES, SEED).spreads
+    errors = [(s.mean_error, 2 * s.mean_error) for s in spreads]
+    yield "sampling", scripts.sampling(example, truth, SAMPLES, SEED), [(s.mean, s.sd) for s in spreads], errors
+    # R takes a millisecond for each logistic fit, and the bootstrap needs 200 for each sample.
+    count = {"logistic": 10, "gamma": 50}.get(example.key, SAMPLES // 2)
+    found = experiments.coverages(example, truth, example.usual_n, count, SEED)
+    shares = np.array([result.share[AT_95] for result in found.methods.values()])
+    yield "coverage", scripts.coverage(example, truth, example.usual_n, SEED, found), shares, share_error(shares, count)
+
+
+def all_cases():
+    for key, example in EXAMPLES.items():
+        yield from ((f"{step} {key}", *rest) for step, *rest in example_cases(example))
+    for key, section in ((key, section_of(example)) for key, example in WITH_OTHERS.items()):
+        yield (
+            f"profile {key}",
+            scripts.slice_and_profile(section),
+            [section.slice_interval, section.profile_interval],
+            0,
+        )
+    found = experiments.divisors(2000, SEED)
+    errors = np.outer(found.errors[:, 3], [1, 0.05])
+    yield "bias", scripts.bias(5, 2000, SEED), np.c_[found.means[:, 3], found.root_means[:, 3]], errors
+    shares = experiments.wrong_model(SAMPLES, SEED).shares[:, 3, AT_95]
+    yield "wrong model", scripts.wrong_model(4, SAMPLES, SEED), shares, share_error(shares, SAMPLES)
+    for data, choice in yardsticks.CHECKS.items():
+        share = yardsticks.company(data, SEED).lower / yardsticks.SAMPLES
+        figures = [yardsticks.fit_of(data, *choice).loglik, share]
+        yield f"good {data}", scripts.among_simulated(data, SEED), figures, [0, share_error(share, yardsticks.SAMPLES)]
+    for data in yardsticks.POSITIVE:
+        fits = yardsticks.transformed(data)
+        figures = [fits.plain.aic, fits.logged.aic, fits.restated.aic]
+        yield f"transform {data}", scripts.after_transforming(fits), figures, 0
+
+
+@pytest.fixture(scope="module")
+def cases(tmp_path_factory):
+    found = []
+    for name, written, figures, errors in all_cases():
+        folder = tmp_path_factory.mktemp("script")
+        (folder / "script.R").write_text(written.r, encoding="utf-8")
+        if written.data is not None:
+            (folder / export.DATA_FILE).write_bytes(export.csv_bytes(written.data))
+        found.append((name, folder, written.python, np.ravel(figures), np.ravel(errors)))
+    return found
+
+
+def test_the_python_scripts_give_the_same_figures(cases, monkeypatch):
+    for name, folder, python, figures, _ in cases:
+        monkeypatch.chdir(folder)
+        exec(python, variables := {})
+        np.testing.assert_allclose(np.ravel(variables["figures"]), figures, rtol=1e-4, atol=1e-9, err_msg=name)
+
+
+def test_the_r_scripts_agree(cases):
+    if not shutil.which("Rscript"):
+        (pytest.fail if os.environ.get("CI") else pytest.skip)("R is not installed, so no R script was run.")
+    runner = """for (folder in commandArgs(TRUE)) {
+        setwd(folder); run <- new.env(); source("script.R", run)
+        writeLines(sprintf("%.17g", t(run$figures)), "figures.txt")
+    }"""
+    subprocess.run(["Rscript", "-e", runner, *(case[1] for case in cases)], check=True)
+    for name, folder, _, figures, errors in cases:
+        gaps = np.abs(np.loadtxt(folder / "figures.txt") - figures)
+        assert (gaps <= 1e-4 * np.abs(figures) + NOISE * errors).all(), name
