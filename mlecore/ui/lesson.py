@@ -15,6 +15,9 @@ from mlecore.ui.glossary import linked
 
 Step = Callable[[], None]
 
+# Streamlit keeps the scroll position, so "Next" would land at the foot of the new step. Naming it makes the script run again.
+_TO_THE_TOP = "<script>document.querySelector('[data-testid=stMain]').scrollTo(0, 0) // {step}</script>"
+
 
 class Lesson:
     def __init__(self, key: str) -> None:
@@ -55,6 +58,8 @@ class Lesson:
                 self._steps[step][1]()
                 view.close()
             self._footer(step, view)
+            if st.session_state.get("next"):
+                st.html(_TO_THE_TOP.format(step=step), unsafe_allow_javascript=True)
 
     def _footer(self, step: str, view: links.View) -> None:
         keys = list(self._steps)

@@ -44,3 +44,10 @@ def test_axe_finds_no_serious_fault_on_any_step(new_tab, page):
             step.click()
             faults.update(tab.settle().page.evaluate(_AXE))
     assert sorted(faults) == []
+
+
+def test_next_starts_each_step_at_its_top(new_tab):
+    tab = new_tab(width=390, height=844).open("normal_mle")
+    for title in ("Read the surface", "Solve it"):
+        tab.page.get_by_role("button", name=f"Next: {title}").click()
+        assert tab.settle().page.get_by_test_id("stMain").evaluate("main => main.scrollTop") == 0
