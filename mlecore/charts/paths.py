@@ -38,7 +38,7 @@ def drawn_in(panel: Panel, x: np.ndarray, y: np.ndarray) -> np.ndarray:
 
 def on_frame(panel: Panel, x: np.ndarray, y: np.ndarray) -> np.ndarray:
     """Each point of a path, or where the frame cuts the line to it from the last point inside."""
-    points = np.array([x, y], dtype=float)
+    points = np.nan_to_num(np.array([x, y], dtype=float))
     clipped = np.array([np.clip(v, a.low, a.high) for v, a in zip(points, (panel.x_axis, panel.y_axis), strict=True)])
     last_inside = np.maximum.accumulate(np.where((clipped == points).all(axis=0), np.arange(len(x)), 0))
     return _towards(panel, clipped[:, last_inside], points, 0)

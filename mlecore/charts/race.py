@@ -29,7 +29,6 @@ _LOOKS = (
     (palette.INK, "dashed", 1.6),
     (palette.DATA, "line", 1.0),
 )
-_EVALUATIONS = Axis("evaluations of the log-likelihood", 1, 1.4 * BUDGET, log=True)
 _MOST_DOTS = 200
 _MOST_CROSSES = 60
 _HALO = {"stroke": Expr("background"), "strokeWidth": 3, "strokeJoin": "round", "strokeOpacity": 0.85}
@@ -65,7 +64,7 @@ def start_only(problem: Problem, name: str) -> Figure:
     """Just the controls of a movable `race_view`, which must be read before its race can be run."""
     canvas = Canvas(name)
     _starts(canvas, problem)
-    canvas.panel(_EVALUATIONS, _EVALUATIONS)
+    canvas.panel(Axis(None, 0, 1), Axis(None, 0, 1))
     return canvas.figure("")
 
 
@@ -84,7 +83,9 @@ class _View:
         self.followed = followed
         peak = self.problem.landscape.peak
         # Without a race there is still a picture, on which to choose a better start.
-        self.run = race.runs.get(followed) or Run("", (Step(peak, np.nan, 1),), 0, 0, Stop.UNDEFINED)
+        self.run = race.runs.get(followed) or Run("", (Step(peak, -np.inf, 1),), 0, 0, Stop.UNDEFINED)
+        most = max([run.evaluations for run in race.runs.values()] + [10])
+        self.cost = Axis("evaluations of the log-likelihood", 1, 1.4 * most, log=True)
         self.shown = canvas.value(bool(race.runs))
         steps = self.run.steps
         self.replay = Replay(canvas, self.run.iterations, reported)
@@ -101,9 +102,7 @@ class _View:
         gaps = [self.problem.landscape.top - step.loglik for step in steps]
         cost, loglik, gap, place = self.replay.now(
             cost=[step.evaluations for step in steps[:-1]] + [self.run.evaluations],
-            loglik=[
-                "not a number" if self.race.runs and np.isnan(step.loglik) else fixed(step.loglik) for step in steps
-            ],
+            loglik=["not a number" if np.isnan(step.loglik) else fixed(step.loglik) for step in steps],
             gap=list(map(gap_text, gaps)),
             place=[", ".join(map(number, step.point)) if self.race.runs else "–" for step in steps],
         )
@@ -199,7 +198,7 @@ class _View:
     def third_parameter(self, axis: Axis) -> None:
         symbol = self.problem.parameters[2].symbol
         up = Axis(symbol, axis.low, axis.high)
-        panel = self.canvas.panel(_EVALUATIONS, up, f"{symbol}, which the surface cannot show", height=60)
+        panel = self.canvas.panel(self.cost, up, f"{symbol}, which the surface cannot show", height=60)
 
         def place(steps: tuple[Step, ...]) -> tuple[np.ndarray, np.ndarray]:
             return np.array([step.evaluations for step in steps]), np.array([step.point[2] for step in steps])
@@ -235,7 +234,7 @@ class _View:
         top = self.problem.landscape.top
         worst = max([top - run.steps[0].loglik for run in self.race.runs.values()] + [10])
         up = Axis("top − log L", SMALLEST_GAP / 3, min(5 * worst, 1e12), log=True)
-        panel = self.canvas.panel(_EVALUATIONS, up, "Distance below the maximum: drag to replay", 1, 116)
+        panel = self.canvas.panel(self.cost, up, "Distance below the maximum: drag to replay", 1, 116)
 
         def place(steps: tuple[Step, ...]) -> tuple[np.ndarray, np.ndarray]:
             gaps = np.nan_to_num([top - step.loglik for step in steps], nan=1e300)

@@ -49,5 +49,5 @@ class Replay:
     def scrub(self, panel: Panel, places: np.ndarray) -> None:
         """Let a drag across a panel with a log x axis choose the step. `places` holds each step's x."""
         notches = np.geomspace(panel.x_axis.low, panel.x_axis.high, _NOTCHES + 1)
-        nearest = abs(np.log(notches[:, None] / places)).argmin(axis=1)
-        panel.drag(self.step, through=lambda x: entry(self.canvas, nearest, _NOTCHES * panel.x.position(x)))
+        reached = np.maximum(np.searchsorted(places, notches, side="right") - 1, 0)
+        panel.drag(self.step, through=lambda x: entry(self.canvas, reached, _NOTCHES * panel.x.position(x)))

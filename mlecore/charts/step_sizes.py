@@ -40,7 +40,7 @@ def step_size_view(sizes: StepSizes, first: int) -> Figure:
     panel.dots(steps[~computed], 5, palette.INK, **CROSS)
     panel.text(2e-8, 1e-5, "too short: rounding", align="left")
     panel.text(0.7, 1e-8, "too long: not a quadratic", align="right")
-    panel.vertical(step, palette.GUESS, strokeDash=palette.DOTTED)
+    panel.vertical(h, palette.GUESS, strokeDash=palette.DOTTED)
     panel.guess_marker(step, error)
     panel.drag(h)
 

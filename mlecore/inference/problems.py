@@ -184,7 +184,7 @@ def _cliff() -> Problem:
         return FAMILIES["uniform"].logpdf(row["y"], 0.0, upper)
 
     parameters, rows = (Parameter("upper", "θ", r"\theta", "upper end", POSITIVE),), {"y": np.array(WAITS)}
-    return Problem(parameters, term, rows, ("wait, in minutes", "density"), _windows((6, 11)), (10,), (8,))
+    return Problem(parameters, term, rows, ("wait, in minutes", "density"), _windows((5.5, 14)), (10,), (8,))
 
 
 _BUILDERS = {

@@ -84,8 +84,15 @@ def fit_density(density: Density, y: np.ndarray, bounds: Bounds) -> TypedFit:
             f"No maximum was found in {_MOST_SECONDS} seconds. Check the formula for a slip."
         ) from None
     cov = fit.cov.to_numpy() if fit.status == "ok" else None
-    peak = tuple(fit.theta.tolist())
-    landscape = Landscape(fit.model.parameters, density.term, rows, weights, {}, peak, fit.loglik, cov)
+    if not abs(fit.loglik) < 1e12:
+        raise DataError(
+            f"The log-likelihood is {number(fit.loglik)} at best, so rounding swamps its shape. Rescale the data, or add "
+            "a parameter for their spread."
+        )
+    # A formula such as y*log(p) is NaN on its bound, so the picture's peak stands a hair inside.
+    inward = [parameter.domain.from_free(0.0) for parameter in fit.model.parameters]
+    peak = tuple(np.where(fit.model.on_edge(fit.theta), np.nextafter(fit.theta, inward), fit.theta).tolist())
+    landscape = Landscape(fit.model.parameters, density.term, rows, weights).topped(peak, fit.loglik, cov)
     return TypedFit(fit, landscape, *_total(density, values, peak))
 
 

@@ -45,6 +45,14 @@ def test_play_pause_and_scrub_need_no_server(tab):
     assert len(sent) == before > 0
 
 
+@pytest.mark.parametrize("step", ["nan", "cliff"])
+def test_a_failure_is_replayed_by_mouse_touch_and_key(tab, step):
+    (last,) = tab.open("optimizers", step=step).controls()
+    assert 0 < tab.drag((0.5, 0.5), (0.8, 0.5)).controls()[0] < last
+    assert tab.touch((0.5, 0.5), (0.02, 0.5)).controls() == [0]
+    assert tab.key("ArrowRight").controls() == [1]
+
+
 def test_a_start_outside_the_parameter_space_gets_a_message(tab):
     tab.open("optimizers").type("-1", box=1)
     assert "must be above 0" in tab.chart().locator(".warning_marks").text_content()

@@ -46,6 +46,9 @@ def test_typed_probabilities_have_the_textbook_standard_error():
 def test_a_range_gives_a_maximum_on_its_edge():
     result = fitted("y*log(p) + (1 - y)*log(1 - p)", [1, 1, 1], p=(0, 1))
     assert (result.fit.status, result.fit.params["p"]) == ("boundary", 1)
+    result = fitted("y*log(m) - m - log(y!)", [0, 0], m=(0, None))
+    assert (result.fit.status, result.fit.params["m"]) == ("boundary", 0)
+    assert typed_view(result, "count").starts[0].low < 1e-9
 
 
 def test_a_missing_term_is_noticed():
@@ -71,6 +74,8 @@ def test_mistakes_get_a_hint(text, error, hint):
 
 
 def test_size_is_limited():
+    with pytest.raises(DataError, match="rounding swamps"):
+        fitted("-(y - m)^2", [1, 1e99])
     with pytest.raises(DataError, match="2,000 different values"):
         fitted("log(r) - r*y", np.arange(1, 3000))
     nested = typed_view(fitted("log(r) - r*y + 0*" + "lgamma(3 + " * 14 + "1/y" + ")" * 14, RIVERS), "length")
