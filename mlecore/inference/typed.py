@@ -86,8 +86,8 @@ def fit_density(density: Density, y: np.ndarray, bounds: Bounds) -> TypedFit:
     cov = fit.cov.to_numpy() if fit.status == "ok" else None
     if not abs(fit.loglik) < 1e12:
         raise DataError(
-            f"The log-likelihood is {number(fit.loglik)} at best, so rounding swamps its shape. Rescale the data, or add "
-            "a parameter for their spread."
+            f"The log-likelihood is {number(fit.loglik)} at best, so rounding swamps its shape. Rescale the data, "
+            "or add a parameter for their spread."
         )
     # A formula such as y*log(p) is NaN on its bound, so the picture's peak stands a hair inside.
     inward = [parameter.domain.from_free(0.0) for parameter in fit.model.parameters]
