@@ -44,10 +44,8 @@ def curvature() -> None:
     )
     show(curve_charts.curvature(section))
     hessian, covariance = map(matrix, section.matrices)
-    st.latex(
-        rf"\begin{{gathered}} H = {hessian} \qquad (-H)^{{-1}} = {covariance} \\[4pt]"
-        rf"\text{{SE}}(\hat{{{example.latex}}}) = \sqrt{{{tex(section.variance)}}} = {tex(example.se)} \end{{gathered}}"
-    )
+    st.latex(rf"H = {hessian} \qquad \allowbreak (-H)^{{-1}} = {covariance}")
+    st.latex(rf"\text{{SE}}(\hat{{{example.latex}}}) = \sqrt{{{tex(section.variance)}}} = {tex(example.se)}")
     symbols = example.symbols
     say(
         "For one copy of the data, H is the second derivative at the peak. Change its sign, invert it and take the "
@@ -115,8 +113,7 @@ def intervals() -> None:
     )
     show(curve_charts.intervals(section))
     st.latex(
-        r"\begin{aligned} \text{95\% profile:} &\quad "
-        rf"\log L(\hat{{{example.latex}}}) - \log L({example.latex}) \le 1.96^2 / 2 = 1.92 \\"
+        r"\begin{aligned} \text{95\% profile:} &\quad \text{drop} \le 1.96^2 / 2 = 1.92 \\"
         rf"\text{{95\% Wald:}} &\quad {tex(example.estimate)} \pm 1.96 \times {tex(example.se)} \end{{aligned}}"
     )
     say(
@@ -366,8 +363,8 @@ def transform() -> None:
     st.latex(
         r"\begin{aligned} \text{density of } y &= \text{density of } \log y \,\times\, 1/y \\"
         r"\text{restated AIC} &= \text{AIC} + 2 \textstyle\sum_i \log y_i \\"
-        rf"&= {tex(found.logged.aic, 5)} + 2 \times {tex(found.total_log, 5)} = {tex(found.restated.aic, 5)}"
-        r"\quad (c = 1) \end{aligned}"
+        rf"\text{{at }} c = 1 &: \ {tex(found.logged.aic, 5)} + {tex(2 * found.total_log, 5)} = "
+        rf"{tex(found.restated.aic, 5)} \end{{aligned}}"
     )
     gap = found.restated.aic - found.plain.aic
     outcome = "too close to call" if abs(gap) < 2 else f"a win for {'log y' if gap < 0 else 'y'}"

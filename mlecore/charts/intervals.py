@@ -99,7 +99,7 @@ def slice_and_profile(section: Section) -> Figure:
 
     curves = canvas.panel(across, Axis(_FROM_PEAK, -5, 0.4), "The height along each path", 1, 290)
     curves.horizontal(-_CUT, palette.DATA, strokeWidth=1)
-    curves.text(across.low, -_CUT, "95% cut", align="left", dx=5, dy=-9)
+    _clear_text(curves, across.low, -_CUT, "95% cut", align="left", dx=5, dy=-9)
     smooth = {"strokeWidth": 3, "interpolate": "catmull-rom"}
     curves.line(section.values, -section.slice_drop, palette.EXTRA, strokeDash=palette.DASHED, **smooth)
     curves.line(section.values, -section.drop, palette.MAXIMUM, **smooth)
@@ -135,7 +135,7 @@ def intervals(section: Section) -> Figure:
     hill.peak_marker(example.estimate, 0)
     hill.horizontal(cut, palette.GUESS, strokeWidth=2.5)
     words = text.join(text.number(np.rint(10 * level) / 10), "%: ", text.fixed(-cut, 2), " below the peak")
-    hill.text(hill.x.high, cut, words, align="right", dx=-4, dy=-11, fontWeight=600)
+    _clear_text(hill, hill.x.high, cut, words, align="right", dx=-4, dy=-13, fontWeight=600)
 
     rows = Axis(None, -len(example.methods) + 0.55, 0.85)
     bars = canvas.panel(wide, rows, height=135)
@@ -148,7 +148,7 @@ def intervals(section: Section) -> Figure:
             canvas.readout(METHODS[method], "none")
             continue
         low, high = (entry(canvas, ends, place) for ends in section.intervals[method].T)
-        canvas.readout(METHODS[method], text.join(text.number(low, 3), " to ", text.number(high, 3)))
+        canvas.readout(METHODS[method], text.join(text.number(low), " to ", text.number(high)))
         bars.segments(low, -row, high, -row, colour, strokeWidth=6)
         for end in (low, high) if method in ("profile", "wald") else ():
             hill.segments(end, cut, end, hill.y.low, colour, strokeDash=palette.DOTTED)
@@ -212,8 +212,13 @@ def _flag(panel: Panel, x: Expr, height: float, title: str, colour: str) -> None
     panel.segments(shown, 0, shown, height, colour, strokeWidth=3)
     panel.guess_marker(shown, height, colour)
     words = np.where(x > panel.x.high, f"{title}: further out", title)
-    panel.text(shown, height, words, **beside(panel, x), stroke=Expr("background"), strokeWidth=4)
-    panel.text(shown, height, words, **beside(panel, x))
+    _clear_text(panel, shown, height, words, **beside(panel, x))
+
+
+def _clear_text(panel: Panel, x: Any, y: Any, words: Any, **style: Any) -> None:
+    """Text that stays readable where a line crosses it."""
+    panel.text(x, y, words, stroke=Expr("background"), strokeWidth=4, strokeJoin="round", **style)
+    panel.text(x, y, words, **style)
 
 
 def _chi_square(x: np.ndarray) -> np.ndarray:

@@ -66,7 +66,7 @@ def shrinking(example: Example, found: experiments.Shrinkage) -> Figure:
         # Its area is on the histogram's scale.
         block = none / canvas.value(found.samples) * theory * _ROOT_2PI / canvas.value(0.2 * span)
         pile.rectangles(found.low, 0, found.low + 0.2 * span, block, palette.INK, opacity=0.75)
-        canvas.legend(("No maximum", palette.INK, "block"))
+        pile.text(found.low, block, choose(none > 0, "no maximum", ""), align="left", dy=-9)
 
     sds, theories = (np.array([getattr(spread, name) for spread in spreads]) for name in ("sd", "theory"))
     up = Axis("standard deviation", 0, 1.12 * max(sds.max(), theories.max()))
@@ -197,7 +197,8 @@ def wrong_model(found: experiments.WrongModel, family: str) -> Figure:
         x, share, error = only(at == level, *columns)
         scores.line(x, share, colour)
         scores.dots(x, share, colour, shape=shape, size=80)
-        canvas.readout(title, _with_error(*only(x == ratio, share, error), "%"))
+        share, error = only(x == ratio, share, error)
+        canvas.readout(title, _with_error(share, error, "%"))
         canvas.legend((title, colour, "dot" if shape == "circle" else shape))
     scores.drag(ratio)
     canvas.legend(_TRUTH_KEY, _MISS_KEY)

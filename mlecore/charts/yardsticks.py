@@ -34,7 +34,7 @@ def among_simulated(fit: Fit, label: str, found: Company) -> Figure:
     for parameter, value in zip(model.parameters, fit.theta, strict=True):
         canvas.readout(f"Estimate of {parameter.symbol}", text.number(canvas.value(value) * c), parameter.name)
 
-    outcomes = Outcomes.around(model.family, {}, label, model.y, fit.theta)
+    outcomes = Outcomes.around(model.family, {}, label, model.y, fit.theta.tolist())
     edges, heights = histogram(model.y, outcomes)
     others = np.array([np.histogram(y, edges)[0] / (fit.n * np.diff(edges)) for y in found.samples])
     data = _data_panel(canvas, outcomes, edges, heights, others.max(), c, "The data, and one simulated sample")
@@ -89,8 +89,10 @@ def after_transforming(found: Transformed, label: str) -> Figure:
     gaps.guess_marker(c, logged - plain)
     gaps.drag(c)
 
-    outcomes = Outcomes.around(model.family, {}, label, found.y, found.plain.theta)
-    rivals = [(Outcomes(_model(fit).family, {}, outcomes.axis), fit.theta) for fit in (found.plain, found.restated)]
+    outcomes = Outcomes.around(model.family, {}, label, found.y, found.plain.theta.tolist())
+    rivals = [
+        (Outcomes(_model(fit).family, {}, outcomes.axis), list(fit.theta)) for fit in (found.plain, found.restated)
+    ]
     top = max(rival.tallest(theta) for rival, theta in rivals)
     data = _data_panel(canvas, outcomes, *histogram(found.y, outcomes), top, c, "Only the labels change", column=1)
     for (rival, theta), colour in zip(rivals, (palette.MAXIMUM, palette.RIVAL), strict=True):

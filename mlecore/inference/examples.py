@@ -121,7 +121,7 @@ _ALL = (
         "normal", "sigma", "standard deviation σ", r"\sigma", 18, _NORMAL, (0.01, 1000), 8,
     ),
     Example(
-        "gamma", "Gamma shape", "Hours between 12 failures of an aircraft’s air conditioning (Proschan, 1963).",
+        "gamma", "Gamma shape", "12 gaps, in hours, between failures of a jet’s air conditioning (Proschan, 1963).",
         "gamma", "shape", "shape α", r"\alpha", 1, {"shape": 2.0, "rate": 0.5}, (0.2, 50), 12,
     ),
     Example(

@@ -3,6 +3,7 @@
 import math
 from dataclasses import dataclass
 from itertools import pairwise
+from typing import Any
 
 import numpy as np
 from scipy.special import ndtr
@@ -117,12 +118,12 @@ class Divisors:
 
 def seed_for(n: int, seed: int) -> int:
     """With one seed every size would reuse the same values, and their errors would line up like a bias."""
-    return 100 * seed + int(n)
+    return 100 * seed + n
 
 
 def divisors(samples: int, seed: int, progress: Progress = silent) -> Divisors:
     summaries = []
-    for n in SMALL_SIZES:
+    for n in SMALL_SIZES.tolist():
         truth = {"mu": 50, "sigma": math.sqrt(VARIANCE)}
         study = simulate("normal", truth, n=n, replicates=samples, seed=seed_for(n, seed))
         both = np.outer([1, n / (n - 1)], study.estimates["sigma"] ** 2)
@@ -203,7 +204,7 @@ COUNT_MODELS = {"poisson": "lambda", "negative_binomial": "mu"}
 
 
 def wrong_model(samples: int, seed: int, progress: Progress = silent) -> WrongModel:
-    rows = []
+    rows: list[tuple[Any, ...]] = []
     for family, name in COUNT_MODELS.items():
         for ratio in RATIOS:
             truth = {"mu": COUNTS_MEAN, "size": COUNTS_MEAN / (ratio - 1) if ratio > 1 else math.inf}

@@ -46,7 +46,7 @@ def wald_test(fit: Fit, null: Null) -> ChiSquareTest:
             "An estimate on the edge of what is possible has no standard error, so there is no Wald test. "
             "Use the likelihood ratio test."
         )
-    standardised = np.linalg.solve(np.linalg.qr(root.T, mode="r").T, distance)
+    standardised = np.linalg.solve(np.linalg.qr(root.T).R.T, distance)
     return ChiSquareTest.of(standardised @ standardised, len(held))
 
 

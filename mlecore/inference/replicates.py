@@ -19,7 +19,7 @@ Progress = Callable[[float], None]
 """Called after each block of work, with the share that is done."""
 
 _BLOCK_VALUES = 2**15
-_BLOCK_OF_SINGLE_FITS = 8
+_BLOCK_OF_SINGLE_FITS = 2
 
 
 def silent(share: float) -> None:

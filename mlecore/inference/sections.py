@@ -41,7 +41,8 @@ class Section:
         self.example, self.fit, self.index = example, example.fit, example.index
         self.domain = self.fit.model.parameters[self.index].domain
         self.low, self.high = self._window()
-        self.values = self.domain.from_free(np.linspace(*self.domain.to_free(np.array([self.low, self.high])), _NODES))
+        self._first, self._last = (float(self.domain.to_free(end)) for end in (self.low, self.high))
+        self.values = self.domain.from_free(np.linspace(self._first, self._last, _NODES))
         profile = self.fit.profile(example.name)
         peaks = [profile.at(value) for value in self.values]
         #: The refitted parameters, and how far below the maximum they leave the log-likelihood.
@@ -50,8 +51,7 @@ class Section:
 
     def position(self, value: Any) -> Any:
         """Where `value` falls among `values`, as a fractional index. It takes the browser's expressions too."""
-        first, last = (float(self.domain.to_free(end)) for end in (self.low, self.high))
-        return (self.domain.to_free(value) - first) * ((_NODES - 1) / (last - first))
+        return (self.domain.to_free(value) - self._first) * ((_NODES - 1) / (self._last - self._first))
 
     def signed_root(self, statistic: np.ndarray) -> np.ndarray:
         """A statistic on the scale of standard errors, where it is smooth and nearly straight."""

@@ -1,6 +1,6 @@
 """Runs the lessons' simulations so that they share the server with every other visitor.
 
-Simulations take turns, a few hundredths of a second each, so all of them together use one core and hold one block of
+Simulations take turns, a block of samples or two at a time, so all of them together use one core and hold one block of
 samples each. Results depend only on a lesson's settings, never on a visitor's data, so a class can share them.
 """
 
@@ -63,6 +63,7 @@ def simulated(experiment: Callable[..., T], *settings: Hashable) -> T:
 
 def in_turns(work: Callable[[Callable[[float], None]], T], report: Callable[[float], None]) -> T:
     """Do `work`, giving way to other simulations whenever it reports progress after a full turn."""
+    turn_ends = 0.0
 
     def progress(share: float) -> None:
         nonlocal turn_ends

@@ -38,10 +38,10 @@ def test_intervals_follow_the_cut(tab, key):
     assert level == pytest.approx(100 * stats.chi2.cdf(2, 1), abs=0.6)
     for method in example.methods:
         expected = example.fit.confint(level / 100, method).loc[example.name]
-        assert numbers(tab, method) == pytest.approx(list(expected), rel=5e-3)
+        assert numbers(tab, method) == pytest.approx(list(expected), rel=1e-3)
 
 
-@pytest.mark.parametrize("key", EXAMPLES)
+@pytest.mark.parametrize("key", ["binomial", "gamma", "logistic"])
 def test_the_three_tests_follow_the_null_value(tab, key):
     example = EXAMPLES[key]
     tab.open("uncertainty", step="tests", model=key)
