@@ -8,7 +8,7 @@ from scipy.special import betainc, betaincinv, betaln, xlog1py, xlogy
 from mlecore.domains import POSITIVE, Domain
 from mlecore.errors import DataError
 from mlecore.families.base import Derivatives, Family, Parameter, Point, Summary, average, per_value
-from mlecore.families.special import LOG_ROOT_2PI, digamma_gap, stirling_error, trigamma_gap
+from mlecore.families.special import LOG_ROOT_2PI, digamma_gap, log_ratio, stirling_error, trigamma_gap
 
 # Closer values make alpha and beta so large, and so closely correlated, that rounding spoils their standard errors.
 _SMALLEST_RELATIVE_SPREAD = 1e-5
@@ -60,33 +60,38 @@ class Beta(Family):
             )
 
     def summarise(self, y: np.ndarray, **known: Any) -> Summary:
+        """The mean logs of y and of 1 − y are measured from their values at the mean, which keeps their digits."""
         mean = average(y)
-        deviations = y - per_value(mean)
+        centre = per_value(mean)
+        deviations = y - centre
         return Summary(
             n=y.shape[-1],
             mean=mean,
             variance=np.vecdot(deviations, deviations) / y.shape[-1],
-            log_y=average(np.log(y)),
-            log_rest=average(np.log1p(-y)),
+            log_y=average(log_ratio(y, centre, deviations)),
+            log_rest=average(log_ratio(1 - y, 1 - centre, -deviations)),
         )
 
     def start(self, s: Summary) -> Point:
         total = np.maximum(s.mean * (1 - s.mean) / s.variance - 1, 0.01)
         return total * s.mean, total * (1 - s.mean)
 
+    def _misses(self, s: Summary, alpha: Any, beta: Any) -> tuple[Any, Any]:
+        """The mean logs of y / μ and of (1 − y) / (1 − μ), where μ is the distribution's mean."""
+        total, gap = alpha + beta, s.mean * beta - (1 - s.mean) * alpha
+        return s.log_y + log_ratio(s.mean * total, alpha, gap), s.log_rest + log_ratio((1 - s.mean) * total, beta, -gap)
+
     def loglik(self, s: Summary, alpha: Any, beta: Any) -> Any:
-        misses = alpha * (s.log_y + np.log1p(beta / alpha)) + beta * (s.log_rest + np.log1p(alpha / beta))
+        in_y, in_rest = self._misses(s, alpha, beta)
         errors = stirling_error(alpha + beta) - stirling_error(alpha) - stirling_error(beta)
         width = 0.5 * np.log(1 / alpha + 1 / beta) + LOG_ROOT_2PI
-        return s.n * (misses + errors - width - s.log_y - s.log_rest)
+        logs = s.log_y + s.log_rest + np.log(s.mean * (1 - s.mean))
+        return s.n * (alpha * in_y + beta * in_rest + errors - width - logs)
 
     def derivatives(self, s: Summary, alpha: Any, beta: Any) -> Derivatives:
-        total = alpha + beta
+        total, (in_y, in_rest) = alpha + beta, self._misses(s, alpha, beta)
         first, second = digamma_gap(total), trigamma_gap(total)
-        score = [
-            s.n * (s.log_y + np.log1p(beta / alpha) + digamma_gap(alpha) - first),
-            s.n * (s.log_rest + np.log1p(alpha / beta) + digamma_gap(beta) - first),
-        ]
+        score = [s.n * (in_y + digamma_gap(alpha) - first), s.n * (in_rest + digamma_gap(beta) - first)]
         cross = s.n * (second + 1 / total)
         return score, [
             [s.n * (second - trigamma_gap(alpha) - beta / alpha / total), cross],

@@ -1,5 +1,6 @@
 """The binomial distribution: successes in a known number of independent trials."""
 
+from types import MappingProxyType
 from typing import Any
 
 import numpy as np
@@ -23,6 +24,7 @@ class Binomial(Family):
     r = "dbinom({y}, {trials}, {p}, log = TRUE)"
     needs_trials = True
     closed_form = True
+    special_cases = MappingProxyType({"bernoulli": False})
 
     def logpdf(self, y: Any, p: Any, trials: Any = 1) -> Any:
         value = log_choose(trials, y) + xlogy(y, p) + xlog1py(trials - y, -p)

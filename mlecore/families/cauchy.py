@@ -74,7 +74,7 @@ class Cauchy(Family):
             return [self.start(s)]
         y = thinned(s.y, 100)
         heights = self.logpdf(y, y[:, None], held[1]).sum(-1)
-        return [(location, held[1]) for location in y[peaks(heights, 3)]]
+        return [(y[i], held[1]) for i in peaks(heights, 3) if heights[i] > heights.max() - 8]
 
     def loglik(self, s: Summary, location: Any, scale: Any) -> Any:
         return -np.log1p(standardised(s, location, scale) ** 2).sum(-1) - s.n * np.log(np.pi * scale)

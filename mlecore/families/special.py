@@ -26,7 +26,14 @@ def choose(condition: Any, if_true: Callable[..., Any], if_false: Callable[..., 
 def log_ratio(a: Any, b: Any, difference: Any = None) -> Any:
     """log(a / b), with full relative accuracy when a is close to b. Give a − b if it is known more exactly."""
     change = (a - b if difference is None else difference) / b
-    return choose((change > -0.999) & (change < 1e300), np.log1p, lambda _: np.log(a) - np.log(b), change)
+    close = (change > -0.999) & (change < 1e300)
+    if not isinstance(close, np.ndarray):
+        return np.log1p(change) if close else np.log(a) - np.log(b)
+    logs = np.log1p(change)
+    if not close.all():
+        far_a, far_b = (np.broadcast_to(x, close.shape)[~close] for x in (a, b))
+        logs[~close] = np.log(far_a) - np.log(far_b)
+    return logs
 
 
 def log_shortfall(a: Any, b: Any, difference: Any = None) -> Any:

@@ -50,7 +50,7 @@ def _check_same_data(small: Model, large: Model) -> None:
     if not (isinstance(small, BuiltIn) and isinstance(large, BuiltIn)):
         return
     same_values = np.array_equal(small.y, large.y)
-    if type(small) is type(large) and (small.dropped or not same_values) and set(small.rows) != set(large.rows):
+    if (not same_values or (small.dropped and large.dropped)) and set(small.rows) != set(large.rows):
         raise DataError(f"The fits used different rows. {advice}")
     if not same_values:
         raise DataError(
@@ -64,11 +64,7 @@ def _check_same_data(small: Model, large: Model) -> None:
 def _nested_on_edge(small: BuiltIn, large: BuiltIn) -> bool:
     """Whether `small` lies on the edge of `large`. Raises if it does not lie in it at all."""
     inner, outer = small.family, large.family
-    if (
-        not (isinstance(inner, type(outer)) and inner.support.whole)
-        and inner is not outer
-        and inner.name not in outer.special_cases
-    ):
+    if inner is not outer and inner.name not in outer.special_cases:
         raise _not_nested(f"the {inner.adjective} family is not a special case of the {outer.adjective}")
     ones = np.ones((small.n, 1))
     X, offset = (small.X, small.offset) if isinstance(small, RegressionModel) else (ones, None)

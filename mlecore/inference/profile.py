@@ -66,12 +66,18 @@ class Profile:
         if self.estimate == limit:
             return limit
         end, last = self._search(side, cut, limit, thorough=self._edge)
-        # The quick search follows one ridge. If another is higher where it ended, the interval goes further.
+        # The quick search follows one ridge. If it fell off, or another is higher where it ended, look at them all.
         if self.model.several_peaks and not self._edge and end != limit:
-            best = self._refit(float(last.theta[self.index]), last, thorough=True)
-            if best.loglik > last.loglik + 1e-6:
+            best = max(last.loglik, self._from_other_starts(last))
+            if abs(self.maximum.loglik - best - cut**2 / 2) > 1e-3 or best > last.loglik + 1e-6:
                 end, _ = self._search(side, cut, limit, thorough=True)
         return end
+
+    def _from_other_starts(self, found: Maximum) -> float:
+        try:
+            return self.model.maximise({self.index: float(found.theta[self.index])}).loglik
+        except NoMaximumError:
+            return -math.inf
 
     def _search(self, side: int, cut: float, limit: float, thorough: bool) -> tuple[float, Maximum]:
         last = near = self.maximum

@@ -146,7 +146,7 @@ class Basis:
         coefficients = self.to_coefficients @ gamma
         coefficients[0] += level
         if self._before is not None and self.X.size <= _EXTENDED_CELLS:
-            # Rounding in Z costs a near-parallel design some digits. Extended precision, where it exists, restores them.
+            # Rounding in Z costs a near-parallel design some digits, which extended precision restores.
             X = self.X.astype(np.longdouble)
             pull = (target - X @ coefficients) @ (X - self.centre) @ self._before
             coefficients += self.to_coefficients @ pull.astype(float)

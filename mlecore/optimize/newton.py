@@ -78,10 +78,10 @@ def newton(
             # Rounding sets a floor under the decrement: once it stops falling, nothing more can be gained.
             done = decrement < tolerance or (previous < 1e-7 and decrement > 0.9 * previous)
             done = done or (decrement < 2 * LOOSE and negligible is not None and negligible(step))
-            if edge := _edge_ahead(step, bounded, 0.25 if done else 0.6):
-                x[edge[0]] = edge[1]
-                options: Any = {"radius": radius, "abandon": abandon, "negligible": negligible, "restless": restless}
-                return newton(objective, x, domains, fixed, tolerance=tolerance, **options)
+            for edge in _edges_ahead(x, step, bounded, 0.25 if done else 0.6):
+                if objective(edge)[0] > value - _NEAR:
+                    hooks: Any = {"abandon": abandon, "negligible": negligible, "restless": restless}
+                    return newton(objective, edge, domains, fixed, tolerance=tolerance, radius=radius, **hooks)
             if done and not (restless and restless(x, step)):
                 return Ascent(_moved(x, step, bounded), value + decrement / 2, True, step, hessian)
         if concave and 0.25 * previous < decrement < 1 and _within_rounding(x, step, bounded, bend, free, tolerance):
@@ -188,18 +188,17 @@ def _moved(x: np.ndarray, step: np.ndarray, bounded: Bounded) -> np.ndarray:
     return moved
 
 
-def _edge_ahead(step: np.ndarray, bounded: Bounded, threshold: float) -> tuple[int, float] | None:
-    """The closed end that the climb is heading for, if any.
+def _edges_ahead(x: np.ndarray, step: np.ndarray, bounded: Bounded, threshold: float) -> Iterator[np.ndarray]:
+    """`x` moved onto each closed end that the climb is heading for.
 
     Near a finite maximum the steps shrink. If the likelihood is quadratic in the distance from an end, a step on the
     log scale is above ½ exactly when the top of that parabola lies beyond the end.
     """
     for _, i, domain in bounded:
-        if step[i] > threshold and domain.upper_closed:
-            return i, domain.upper
-        if step[i] < -threshold and domain.lower_closed:
-            return i, domain.lower
-    return None
+        if abs(step[i]) > threshold and (domain.upper_closed if step[i] > 0 else domain.lower_closed):
+            edge = x.copy()
+            edge[i] = domain.upper if step[i] > 0 else domain.lower
+            yield edge
 
 
 def _within_rounding(
