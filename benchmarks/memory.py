@@ -5,6 +5,7 @@ import shutil
 import time
 from collections.abc import Callable
 from pathlib import Path
+from zipfile import ZIP_DEFLATED, ZipFile
 
 import numpy as np
 import openpyxl
@@ -25,15 +26,20 @@ def long_table() -> pd.DataFrame:
 
 
 def wide_table() -> pd.DataFrame:
-    return pd.DataFrame(np.random.default_rng(3).normal(size=(3_200, MAX_COLUMNS)).round(3)).add_prefix("x")
+    return pd.DataFrame(np.random.default_rng(3).normal(size=(3_050, MAX_COLUMNS)).round(3)).add_prefix("x")
 
 
 def workbook() -> bytes:
-    book, table = openpyxl.Workbook(write_only=True), survey(150_000).drop(columns="depth")
-    sheet = book.create_sheet()
-    for row in [list(table), *table.itertuples(index=False)]:
-        sheet.append(row)
-    book.save(file := io.BytesIO())
+    """Nearly the largest that may be unpacked. Its rows are written as XML, since openpyxl would take a minute."""
+    table, book = survey(MAX_ROWS)[["count", "x", "mass"]], openpyxl.Workbook()
+    table = table.assign(a=table["x"].round(), b=table["mass"].round(), c=table["count"] % 2)
+    book.active.append(list(table))
+    book.save(start := io.BytesIO())
+    row = '<row r="{0}">' + "".join(f'<c r="{c}{{0}}"><v>{{{i}}}</v></c>' for i, c in enumerate("ABCDEF", 1)) + "</row>"
+    rows = "".join(row.format(at, *cells) for at, cells in enumerate(table.itertuples(index=False), 2)).encode()
+    with ZipFile(start) as parts, ZipFile(file := io.BytesIO(), "w", ZIP_DEFLATED) as archive:
+        for name in parts.namelist():
+            archive.writestr(name, parts.read(name).replace(b"</sheetData>", rows + b"</sheetData>"))
     return file.getvalue()
 
 
@@ -75,7 +81,7 @@ def main() -> None:
             lambda: wide_table().to_csv(index=False).encode(),
             "x0 ~ " + " + ".join(f"x{i}" for i in range(1, 100)),
         ),
-        ("Workbook of 150,000 rows", workbook, "count ~ x + mass + site"),
+        ("Workbook of 3,000,000 cells", workbook, "count ~ x + mass + c"),
     ]
     print(
         f"| Table | File (MB) | Peak memory (MB) | Share of {ALLOWED_MB} MB | Whole visit (s) |\n|---|--:|--:|--:|--:|"

@@ -58,7 +58,9 @@ def load_a_table() -> None:
 @lesson.step("column", "One column")
 def one_column() -> None:
     links.current().private = True
-    loaded, frame = choosing.loaded_table("rivers")
+    loaded, frame = choosing.loaded_table(
+        "rivers", "Fit every distribution that suits one column of your table, rank them, and check the best by eye."
+    )
     with findings.taught():
         name, ranking = ranked(loaded, frame)
         titles = {key: entry.family.title for key, entry in ranking.ranked.items()}
@@ -131,7 +133,9 @@ def ranked(loaded: Loaded, frame: pd.DataFrame) -> tuple[str, Ranking]:
 @lesson.step("regression", "Regression")
 def regression() -> None:
     links.current().private = True
-    loaded, frame = choosing.loaded_table("crabs")
+    loaded, frame = choosing.loaded_table(
+        "crabs", "Model one column of your table by the others, and read in plain words what the estimates mean."
+    )
     with findings.taught():
         chosen = choosing.regression(loaded, frame)
         fit = loaded.remembered("fit", chosen, lambda: chosen.fit(frame))
@@ -193,6 +197,8 @@ def picture(loaded: Loaded, fit: Fit) -> None:
         say(
             "If the model is right, these residuals are standard normal whatever the family: an even band, with about "
             "1 in 20 beyond the dotted lines. A bend suggests a missing term, and a funnel the wrong family."
+            + " Each count’s residual has a random part, which smooths out the steps."
+            * model.family.discrete
         )
     elif view == "surface":
         show(loaded.remembered("surface", pair, lambda: pair_view(fit, pair)))

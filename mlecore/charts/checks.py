@@ -35,16 +35,16 @@ _MOST_LABELS = 12
 def distribution_checks(fit: Fit, rivals: Sequence[Ranked], trials: Any, label: str) -> Figure:
     """The histogram and the distribution function under each family, and a Q–Q plot or rootogram for the fitted one."""
     model: Any = fit.model
-    canvas, y, family = Canvas("checks"), model.y, model.family
-    outcomes = Outcomes.around(family, model.known, label, y, fit.theta)
-    shown = [(outcomes, fit.theta)]
+    canvas, y, family, peak = Canvas("checks"), model.y, model.family, fit.theta.tolist()
+    outcomes = Outcomes.around(family, model.known, label, y, peak)
+    shown = [(outcomes, peak)]
     for rival in rivals[:MOST_RIVALS]:
         known = {"trials": trials} if rival.family.needs_trials else {}
-        shown.append((Outcomes(rival.family, known, outcomes.axis), rival.maximum.theta))
+        shown.append((Outcomes(rival.family, known, outcomes.axis), rival.maximum.theta.tolist()))
     edges, heights = histogram(y, outcomes)
     hidden = int(np.sum((y < outcomes.axis.low) | (y > outcomes.axis.high)))
     title = "The data and the fits" + (f" ({counted(hidden, 'far value')} not shown)" if hidden else "")
-    top = 1.1 * max(heights.max(), min(outcomes.tallest(fit.theta), 3 * heights.max())) or 1.0
+    top = 1.1 * max(heights.max(), min(outcomes.tallest(peak), 3 * heights.max())) or 1.0
     bars = canvas.panel(outcomes.axis, Axis(outcomes.measure, 0, top), title, height=330)
     gap = 0.04 * (edges[1] - edges[0])
     bars.rectangles(edges[:-1] + gap, 0, edges[1:] - gap, heights, palette.DATA)

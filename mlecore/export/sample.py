@@ -134,7 +134,7 @@ se = np.sqrt(np.diag(np.linalg.inv(information)))"""
 start <- list({", ".join(f"{name} = {value}" for name, value in zip(names, starts, strict=True))})
 scale <- setNames(c({steps}), names(start))
 search <- list(parscale = scale, reltol = 1e-15, maxit = 5000)
-fit <- mle2(nll, start, control = search, hessian.opts = list(d = 0, eps = scale / 50, zero.tol = Inf))
+fit <- mle2(nll, start, control = search, hessian.opts = list(d = 0, eps = 0.02, zero.tol = Inf))
 estimates <- coef(fit)
 se <- sqrt(diag(chol2inv(chol(fit@details$hessian))))  # stdEr(fit) can fail when the scales differ widely."""
     return python, r

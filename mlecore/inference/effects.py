@@ -67,6 +67,7 @@ def effect(fit: Fit, name: str) -> Effect:
     held = {other: _typical(_used(model, other), other in levels) for other in names if other not in (name, by)}
 
     values = _used(model, name)
+    x: np.ndarray
     if name in levels:
         grid, x, dots_x = list(levels[name]), np.arange(len(levels[name])), _places(values.iloc[shown], levels[name])
     else:

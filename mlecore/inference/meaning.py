@@ -21,6 +21,8 @@ def rows_used(fit: Fit) -> str:
     if not fit.dropped:
         return f"The fit uses all {counted(fit.n, 'row')}."
     causes = [f"{name} is missing in {count:,}" for name, count in missing_by_column(model).items()]
+    if model.trials_factor and (empty := int(np.sum(model.variables.numbers(model.trials_factor) == 0))):
+        causes.append(f"there are no trials in {empty:,}")
     return f"The fit uses {counted(fit.n, 'row')} and leaves out {fit.dropped:,}: {listed(causes)}."
 
 
@@ -50,10 +52,9 @@ def meanings(fit: Fit, report: Report) -> list[str]:
         names = listed(list(dict.fromkeys(tangled))[:6], "or")
         sentences.append(f"With interactions or powers, no one coefficient is the effect of {names}. See the curve.")
     if not formula.terms and model.offset is None:
+        value = number(model.response.mean(fit.theta[0]))
         mean = "probability" if model.family.needs_trials else "mean"
-        sentences.append(
-            f"With no predictors, the {mean} of {formula.response.label} is {number(model.response.mean(fit.theta[0]))}."
-        )
+        sentences.append(f"With no predictors, the {mean} of {formula.response.label} is {value}.")
     return sentences
 
 

@@ -9,8 +9,8 @@ from mlecore.tables.grid import Grid, blanked, flags
 
 # "None" and "-" are not here: one is often a group, and both can mean zero.
 _MISSING = pa.array(["NA", "N/A", "n/a", "N/a", "#N/A", "#NA", "#NV", "<NA>", "NaN", "nan", "NULL", "null", "NaT", "."])
-# Among words these could be real: Na is sodium.
-_MISSING_NUMBER = pa.array(["na", "Na", "n.a.", "N.A.", "NAN", "Nan", "Null"])
+# Among words these could be real.
+_MISSING_NUMBER = pa.array(["na", "n.a.", "N.A.", "NAN", "Nan", "Null"])
 
 EMPTY, MISSING, VALUE, WORD = range(4)
 

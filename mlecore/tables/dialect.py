@@ -18,7 +18,10 @@ def find_dialect(head: str) -> tuple[str, str]:
     import clevercsv
 
     lines = [re.sub("  +", " ", line)[:_LONGEST_LINE].strip(" ") for line in head.split("\n", 2_000)[:2_000]]
-    lines = [line for line in lines if line.strip() and not line.startswith("#")] or lines
+    lines = [line for line in lines if line.strip()] or [""]
+    # A comment is no guide to the dialect, unless it has the commas of a header.
+    commas = lines[-1].count(",") or -1
+    lines = [line for line in lines if not line.startswith("#") or line.count(",") == commas] or lines
     sample = "\n".join(lines[: max(3, min(_SAMPLE_LINES, _SAMPLE_CHARACTERS // (len(lines[-1]) + 1)))])
     delimiters = [mark for mark in SEPARATORS if mark]
     dialect = clevercsv.Detector().detect(sample, delimiters=delimiters)
@@ -28,7 +31,7 @@ def find_dialect(head: str) -> tuple[str, str]:
     body = lines[min(len(lines) // 2, _SAMPLE_LINES) :]
     lone = dialect.delimiter == "," and _is_lone_number(lines, body)
     lone = lone or (dialect.delimiter == " " and _is_lone_text(lines, body))
-    return "" if lone else dialect.delimiter, "'" if dialect.quotechar == "'" else '"'
+    return "" if lone else dialect.delimiter or "", "'" if dialect.quotechar == "'" else '"'
 
 
 def _is_lone_number(lines: list[str], body: list[str]) -> bool:

@@ -64,11 +64,20 @@ class _Head:
         for at in plain:
             if not any(self._outranks(later, at) for later in plain if later > at):
                 return self._unless_data(at)
-        if above and above[-1] == first - 1:
+        if above and above[-1] == first - 1 and VALUE not in self.classes[first - 1]:
             lone_mark = self.rows[first - 1][0] == "#" and self.grid.separator == " "
             if self.used.sum() in (self._filled(first - 1), self._filled(first - 1) - lone_mark):
                 return first - 1
-        return first if first < len(self.rows) and self._is_series(first) else None
+        if first < len(self.rows) and self._is_series(first):
+            return first
+        if (
+            first < len(self.rows)
+            and len(series := self._whole_numbers(first)) > 2
+            and (np.diff(series) > 0).all()
+            and self._decimals_follow(first)
+        ):
+            raise self._undecided(first)
+        return None
 
     def first_without_names(self) -> int:
         """Where the data start in a file with no header."""
@@ -90,7 +99,7 @@ class _Head:
         valued = self.classes[:, self.valued]
         wide = 2 * (self.classes[:, self.used] != EMPTY).sum(axis=1) > self.used.sum()
         fits = (valued == VALUE).any(axis=1) & ~(valued == WORD).any(axis=1) & wide & ~self.comments
-        found = (at for at in np.flatnonzero(fits) if not self._is_label(at) and not self._precedes_names(at))
+        found = (at for at in np.flatnonzero(fits).tolist() if not self._is_label(at) and not self._precedes_names(at))
         return int(next(found, len(self.rows)))
 
     def _precedes_names(self, at: int) -> bool:
@@ -114,6 +123,8 @@ class _Head:
         widths = self.grid.widths
         below = self.classes[at + 1 : at + 2, 1:]
         is_short = widths[at] + 1 == widths[-1] == self.used.sum() and self._filled(at) == widths[at]
+        # One word alone is a title, unless the rows look as R writes them.
+        is_short &= widths[at] > 1 or self.grid.quotes_first_cell or self.grid.separator == " "
         return bool(is_short and (self.classes[at] != VALUE).all() and (below == VALUE).any())
 
     def _outranks(self, later: int, at: int) -> bool:
@@ -130,24 +141,33 @@ class _Head:
         """A row with both words and numbers above columns of numbers could be either."""
         cells = self.classes[at, self.valued]
         if (cells == VALUE).any() and not self._is_series(at) and (cells == WORD).sum() <= (cells == VALUE).sum():
-            raise DataError(
-                f"{self.grid.show(at)} could be column names or data. "
-                "Say which line holds the names, or that there are none."
-            )
+            raise self._undecided(at)
         return at
+
+    def _undecided(self, at: int) -> DataError:
+        advice = "Say which line holds the names, or that there are none."
+        return DataError(f"{self.grid.show(at)} could be column names or data. {advice}")
+
+    def _whole_numbers(self, at: int) -> np.ndarray:
+        """A row's numbers, if all are small and whole."""
+        cells = [cell for cell, kind in zip(self.rows[at], self.classes[at], strict=True) if cell and kind == VALUE]
+        return np.array(cells if all(re.fullmatch("[0-9]{1,4}", cell) for cell in cells) else [], dtype=int)
+
+    def _below(self, at: int) -> list[str]:
+        rows = self.rows[at + 1 : at + 2]
+        return [cell or "" for row in rows for cell, valued in zip(row, self.valued, strict=True) if valued]
+
+    def _decimals_follow(self, at: int) -> bool:
+        return bool((below := self._below(at)) and all(re.search("[.,]", cell) for cell in below))
 
     def _is_series(self, at: int) -> bool:
         """Whether a row's numbers are names: successive years, or the 0, 1, 2 that pandas writes above decimals."""
-        cells = [cell for cell, kind in zip(self.rows[at], self.classes[at], strict=True) if cell and kind == VALUE]
-        if len(cells) < 2 or not all(re.fullmatch("[0-9]{1,4}", cell) for cell in cells):
+        if len(series := self._whole_numbers(at)) < 2:
             return False
-        series = np.array(cells, dtype=int)
-        below = [cell for row in self.rows[at + 1 : at + 2] for cell, on in zip(row, self.valued, strict=True) if on]
         if series.min() >= 1900 and series.max() <= 2100:
-            return len(set(np.diff(series))) == 1 and not all(
-                re.fullmatch(r"(19|20)\d\d", cell or "") for cell in below
-            )
-        return bool((series == np.arange(len(series))).all() and below and all("." in (cell or "") for cell in below))
+            years_follow = all(re.fullmatch(r"(19|20)\d\d", cell) for cell in self._below(at))
+            return len(set(np.diff(series))) == 1 and not years_follow
+        return bool((series == np.arange(len(series))).all()) and self._decimals_follow(at)
 
     def _recurs(self, at: int) -> bool:
         """In a table of words alone, a first row whose cells all come again below is data."""

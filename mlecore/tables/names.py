@@ -9,6 +9,7 @@ from mlecore.formatting import counted
 from mlecore.tables import numbers
 from mlecore.tables.doubts import quoted
 from mlecore.tables.grid import Grid, Row, named_lines
+from mlecore.tables.raw import holds
 
 _LONGEST_NAME = 200
 
@@ -49,7 +50,8 @@ def _has_unnamed_row_names(grid: Grid, width: int) -> bool:
     if (grid.widths != width + 1).any() or grid.columns[width].null_count == len(grid):
         return False
     first = grid.columns[0]
-    return _are_labels(first) and (grid.quotes_first_cell or grid.separator != ",")
+    is_measured = holds(first, ".") and numbers.every(numbers.are_numbers(first[:50]))
+    return _are_labels(first) and not is_measured and (grid.quotes_first_cell or grid.separator != ",")
 
 
 def _check_widths(grid: Grid, width: int, notes: list[str]) -> None:

@@ -7,14 +7,9 @@ from typing import Literal
 from mlecore.tables.dates import DAY_FIRST, MONTH_FIRST
 
 SEPARATORS = {",": "commas", ";": "semicolons", "\t": "tabs", " ": "spaces", "|": "vertical bars", "": "one column"}
-ENCODINGS = (
-    "utf-8",
-    "utf-16",
-    *(f"windows-125{page}" for page in (2, 0, 1, 3, 4, 5, 6, 7, 8)),
-    "cp932",
-    "gb18030",
-    "cp949",
-)
+DETECTED_ENCODINGS = ("utf-8", "utf-16", "windows-1252")
+# A table has so few words that Western accents often pass for one of these (ańo for año), so they are only on request.
+ENCODINGS = (*DETECTED_ENCODINGS, *(f"windows-125{page}" for page in "01345678"), "cp932", "gb18030", "cp949")
 
 NUMBERS, CATEGORIES, CASELESS = "numbers", "categories", "categories, ignoring case"
 KINDS = (NUMBERS, CATEGORIES, CASELESS, DAY_FIRST, MONTH_FIRST)

@@ -17,7 +17,9 @@ def holds(cells: pa.Array, character: str) -> bool:
 
 
 def may_hold_letters(cells: pa.Array) -> bool:
-    return bool(raw(cells).max(initial=0) > ord("9"))
+    """Other than the e of 1e-5."""
+    text = raw(cells)
+    return bool(text.max(initial=0) > ord("9") and ((text > ord("9")) & (text != ord("e"))).any())
 
 
 def may_hold_spaces(cells: pa.Array) -> bool:

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import IO, Any
 
 import pandas as pd
+import pyarrow as pa
 
 from mlecore.errors import DataError
 from mlecore.formatting import counted
@@ -61,6 +62,8 @@ def read(content: bytes, options: Options) -> Reading:
     frame = pd.DataFrame(typed_columns(columns, separator, options, notes), copy=False)
     if labels is not None:
         frame.index = pd.Index(labels.to_pandas())
+    # Arrow would otherwise keep several times the file's size, in case it is needed again.
+    pa.default_memory_pool().release_unused()
     return Reading(frame, tuple(notes))
 
 

@@ -79,7 +79,7 @@ def _units(grid: Grid, valued: np.ndarray) -> Iterator[tuple[int, str]]:
     words = [row[at] or "" for at in np.flatnonzero(valued & (classes == WORD))]
     if words and not np.isin(classes[valued], [VALUE, MISSING]).any():
         alone = len(classes) > 1 and (classes != EMPTY).sum() == 1
-        if len(set(words)) > 1 or words[:2] == ["-", "-"] or alone or _UNIT.fullmatch(words[0]):
+        if len(set(words)) > 1 or (len(words) > 1 and not words[0].strip("-:")) or alone or _UNIT.fullmatch(words[0]):
             yield 0, "a row of units or a second row of names"
 
 

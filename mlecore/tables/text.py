@@ -5,6 +5,7 @@ import csv
 import io
 import re
 from collections import Counter
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -14,7 +15,7 @@ from mlecore.errors import DataError
 from mlecore.tables import limits
 from mlecore.tables.dialect import find_dialect
 from mlecore.tables.grid import Grid, Row, trimmed
-from mlecore.tables.options import ENCODINGS, SEPARATORS, Options
+from mlecore.tables.options import DETECTED_ENCODINGS, SEPARATORS, Options
 
 NO_TABLE = "This file is not a table. Save the data as CSV, or as an Excel workbook (.xlsx)."
 
@@ -44,7 +45,7 @@ def text_grid(content: bytes, options: Options, notes: list[str]) -> Grid:
 def _as_utf8(content: bytes, encoding: str | None, notes: list[str]) -> bytes:
     import chardet
 
-    known = ("ascii", "utf-8-sig", "utf-16-le", "utf-16-be", *ENCODINGS)
+    known = ("ascii", "utf-8-sig", "utf-16-le", "utf-16-be", *DETECTED_ENCODINGS)
     encoding = encoding or chardet.detect(content, max_bytes=len(content) + 1, include_encodings=known)["encoding"]
     if encoding is None:
         raise DataError(NO_TABLE)
@@ -55,7 +56,7 @@ def _as_utf8(content: bytes, encoding: str | None, notes: list[str]) -> bytes:
             f"The file is not valid {encoding} text. Choose another encoding, or save it as UTF-8."
         ) from None
     if encoding != "ascii":
-        notes.append(f"The text is encoded as {encoding.upper().removesuffix('-SIG')}.")
+        notes.append(f"The text is read as {encoding.upper().removesuffix('-SIG')}.")
     return (
         content.removeprefix(codecs.BOM_UTF8)
         if encoding in ("ascii", "utf-8")
@@ -94,7 +95,7 @@ def _split(content: bytes, separator: str, quote: str) -> Grid:
         odd[row.number] = row.text
         return "skip"
 
-    def records(lines: io.StringIO | list[str], strict: bool = False) -> "csv._reader":
+    def records(lines: io.StringIO | list[str], strict: bool = False) -> Any:
         return csv.reader(lines, delimiter=delimiter, quotechar=quote, strict=strict)
 
     try:
@@ -138,7 +139,7 @@ def _count_lines(content: bytes) -> int:
     return int(np.count_nonzero(feeds) + lone_returns + content.endswith(b"\r"))
 
 
-def _check_quotes(reader: "csv._reader") -> None:
+def _check_quotes(reader: Any) -> None:
     """A cell may span lines, but so does a stray quote, which would swallow the rows after it."""
     line = 0
     try:

@@ -35,11 +35,12 @@ class Regression:
         return mlecore.regress(self.formula, frame, self.family, trials=self.trials, offset=self.offset)
 
 
-def loaded_table(example: str) -> tuple[Loaded, pd.DataFrame]:
+def loaded_table(example: str, purpose: str) -> tuple[Loaded, pd.DataFrame]:
     """The table, or else an invitation to load one, which ends the step."""
     loaded, own = loading.current(), own_table.loaded()
     if loaded and own:
         return loaded, own.frame
+    st.markdown(purpose)
     st.info("No table is loaded yet.", icon=":material/table:")
     with controls.row():
         st.button("Load your own", on_click=controls.assign, args=("step", "table"))

@@ -2,11 +2,15 @@
 
 from __future__ import annotations
 
+import ctypes
+import gc
+import sys
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
 import pandas as pd
+import pyarrow as pa
 import streamlit as st
 from starlette.formparsers import MultiPartParser
 from streamlit.runtime.scriptrunner import get_script_run_ctx
@@ -36,6 +40,7 @@ _KINDS = {
     DAY_FIRST: "Dates, day first",
     MONTH_FIRST: "Dates, month first",
 }
+_LARGE = 2 * limits.MEGABYTE
 _PREVIEW_ROWS, _PREVIEW_COLUMNS, _MOST_DOUBTS = 6, 30, 5
 
 
@@ -74,9 +79,17 @@ class Loaded:
             if slot == "fit":
                 self.results.clear()
             with st.spinner("Working…"):
+                self._release_memory()
                 self.results[slot] = (key, compute())
         result: T = self.results[slot][1]
         return result
+
+    def _release_memory(self) -> None:
+        """Each rerun has a thread of its own, whose freed memory the C library holds on to unless it is asked."""
+        if len(self.content) > _LARGE and sys.platform == "linux":
+            gc.collect()
+            pa.default_memory_pool().release_unused()
+            getattr(ctypes.CDLL(None), "malloc_trim", int)(0)
 
 
 def current() -> Loaded | None:
@@ -122,7 +135,7 @@ def choose_source() -> None:
             on_change=lambda: load("Pasted table", state["pasted"].encode(errors="replace")),
         )
     else:
-        key = st.selectbox(
+        example = st.selectbox(
             "Example",
             list(DATASETS),
             None,
@@ -131,8 +144,8 @@ def choose_source() -> None:
             width=320,
             on_change=lambda: load_example(state["example"]) if state["example"] else None,
         )
-        if key:
-            st.caption(plain(f"{DATASETS[key].description} {DATASETS[key].credit}."))
+        if example:
+            st.caption(plain(f"{DATASETS[example].description} {DATASETS[example].credit}."))
 
 
 def review(loaded: Loaded) -> None:

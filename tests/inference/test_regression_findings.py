@@ -67,6 +67,11 @@ def test_left_out_rows_are_counted_by_cause():
     assert "uses 37 rows and leaves out 3: nitrate is missing in 3." in said("count ~ log(nitrate)", gappy, "poisson")
 
 
+def test_rows_with_no_trials_are_named_as_such():
+    table = {"y": [1, 0, 2], "n": [3, 0, 4]}
+    assert "leaves out 1: there are no trials in 1." in said("y ~ 1", table, "binomial", trials="n")
+
+
 def test_the_curve_and_its_band():
     formula = "count ~ np.log(nitrate) + moisture + shade"
     found = effect(regress(formula.replace("np.", ""), PLOTS, "poisson"), "nitrate")

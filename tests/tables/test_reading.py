@@ -110,6 +110,10 @@ def test_bundled_files_read_as_pandas_reads_them(key):
         ('"x"\n"1" 2.5\n"2" 3.5\n', {"x": [2.5, 3.5]}),
         ("x,x,x_2,x\n1,2,3,4\n", {"x": [1], "x_3": [2], "x_2": [3], "x_4": [4]}),
         ("land,2019,2020\nA,5,6\nB,7,8\n", {"land": ["A", "B"], "2019": [5, 7], "2020": [6, 8]}),
+        ("# eggs,y\n1,2\n3,4\n", {"eggs": [1, 3], "y": [2, 4]}),
+        ("# runs: 6\n1.5 2\n2.5 3\n", {"column_1": [1.5, 2.5], "column_2": [2, 3]}),
+        ("Title\n1;2,5\n2;3,5\n", {"column_1": [1, 2], "column_2": [2.5, 3.5]}),
+        ("Na\n1\n3\n", {"Na": [1, 3]}),
         ("#,y\n1,5.5\n2,6.5\n", {"#": [1, 2], "y": [5.5, 6.5]}),
         ("x;y\n1,234;0,5\n2,345;1,5\n", {"x": [1.234, 2.345], "y": [0.5, 1.5]}),
         ("x;y\n1.234;0,5\n2.345;1,5\n", {"x": [1234, 2345], "y": [0.5, 1.5]}),
@@ -127,6 +131,11 @@ def test_bundled_files_read_as_pandas_reads_them(key):
 )
 def test_small_files(text, expected):
     assert read(text).to_dict("list") == expected
+
+
+@pytest.mark.parametrize("name", ["Größe", "año", "espèce", "m²", "£", "Tromsø"])
+def test_one_accented_word_in_a_windows_file(name):
+    assert list(read(f"{name};x\n1,5;2\n".encode("cp1252"))) == [name, "x"]
 
 
 def test_named_rows_become_the_index():
@@ -218,6 +227,7 @@ def test_a_doubtful_row_stops_the_reading_until_settled(text, cause):
         ("Mass, g\n1,5\n2,7\n", "one number, or several"),
         ("x\n4\n9\n2\n7\n5\n3\n30\n", "a total"),
         ("x\ncm\n4\n9\n", "units"),
+        ("id,0,10,20\na,1.5,2.5,3.5\nb,2.5,3.5,4.5\n", "names or data"),
         ("dead,1.5,2\n3,2.5,4\n5,3.5,6\n", "names or data"),
         ("x,y\n1,2.5\n3,4,5\n6,7.5\n8,9.5\n", "Line 3 .* has 3 cells"),
         ("x,y\n1,2,5\n2,4,5\n3,7,5\n", "Line 2 .* has 3 cells"),
@@ -246,7 +256,7 @@ def test_the_user_can_overrule_the_reader():
     assert read("1,5\n2,7\n", separator=",").shape == (2, 2)
     assert list(read("10,20.5\n1,2.5\n", header_line=1)) == ["10", "20.5"]
     assert len(read("a,b\nc,d\n", header_line=0)) == 2
-    assert list(read("£\n1\n".encode("cp1252"), encoding="windows-1252")) == ["£"]
+    assert list(read("рост\n1\n".encode("cp1251"), encoding="windows-1251")) == ["рост"]
 
 
 def test_paths_and_open_files(tmp_path):
