@@ -59,7 +59,7 @@ def curvature(section: Section) -> Figure:
     magnified.line((value - peak) / se, -copies * drop, palette.MAXIMUM, interpolate="monotone")
     _parabola(magnified, 0, 1)
 
-    sizes = Axis("sample size n", 0, _MOST_COPIES * section.fit.n)
+    sizes = Axis("sample size n", 0, 1.05 * _MOST_COPIES * section.fit.n)
     shrinking = canvas.panel(sizes, Axis("error", 0, 1.1 * example.se), "Standard error against n: drag it", 1, 90)
     many = 1 + canvas.count(2 * _MOST_COPIES - 1) / 2
     shrinking.line(first_n * many, first_se / np.sqrt(many), palette.RIVAL)

@@ -16,7 +16,7 @@ def numbers(tab, name):
 
 
 def test_copies_of_the_data_sharpen_the_peak(tab):
-    tab.open("uncertainty", step="curvature").drag((0.5, 0.5), (0.32, 0.5))
+    tab.open("uncertainty", step="curvature").drag((0.5, 0.5), (16 / 52.5, 0.5))
     assert tab.controls() == [16]
     y = np.tile([0, 1, 0, 0, 2], 16)
     assert [tab.figure("n"), tab.figure("se")] == pytest.approx([80, mlecore.fit("poisson", y).se.iloc[0]], rel=1e-3)
