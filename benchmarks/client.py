@@ -1,4 +1,4 @@
-"""A visitor that speaks Streamlit's websocket protocol without a browser, so that one machine can play a whole class."""
+"""A visitor that speaks Streamlit's websocket protocol without a browser, so that one machine can play a class."""
 
 from __future__ import annotations
 
@@ -12,6 +12,7 @@ from typing import Any
 import requests
 import websockets
 from streamlit.proto.BackMsg_pb2 import BackMsg
+from streamlit.proto.Common_pb2 import FileUploaderState
 from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 from streamlit.proto.WidgetStates_pb2 import WidgetState
 
@@ -63,19 +64,20 @@ class Client:
 
     async def upload(self, name: str, content: bytes) -> float:
         uploader = next(widget for widget in self.widgets.values() if widget.kind == "file_uploader")
-        request = {"request_id": name, "file_names": [name], "session_id": self._session}
+        request: Any = {"request_id": name, "file_names": [name], "session_id": self._session}
         await self._socket.send(BackMsg(file_urls_request=request).SerializeToString())
         while not (message := await self._receive()).HasField("file_urls_response"):
             pass
         urls = message.file_urls_response.file_urls[0]
         await asyncio.to_thread(self._put, urls.upload_url, name, content)
-        info = {"name": name, "size": len(content), "file_id": urls.file_id, "file_urls": urls}
-        return await self.change(WidgetState(id=uploader.proto.id, file_uploader_state_value={"uploaded_file_info": [info]}))
+        info: Any = {"name": name, "size": len(content), "file_id": urls.file_id, "file_urls": urls}
+        files = FileUploaderState(uploaded_file_info=[info])
+        return await self.change(WidgetState(id=uploader.proto.id, file_uploader_state_value=files))
 
     def _put(self, path: str, name: str, content: bytes) -> None:
         with requests.Session() as http:
             http.trust_env = False
-            token = http.get(f"{self.server.url}/_stcore/health").cookies["_streamlit_xsrf"]
+            token = str(http.get(f"{self.server.url}/_stcore/health").cookies["_streamlit_xsrf"])
             http.put(self.server.url + path, files={name: content}, headers={"X-Xsrftoken": token}).raise_for_status()
 
     async def _receive(self) -> Any:
@@ -84,7 +86,7 @@ class Client:
         return ForwardMsg.FromString(raw)
 
     async def _rerun(self, fragment: str) -> float:
-        state = {
+        state: Any = {
             "page_name": self._page,
             "page_script_hash": self._script,
             "query_string": self._query,
@@ -114,5 +116,7 @@ class Client:
 async def connect(server: Server, inspect: Callable[[bytes], None] = lambda _: None) -> AsyncIterator[Client]:
     """`inspect` sees every message that the server sends to this visitor."""
     address = server.url.replace("http", "ws") + "/_stcore/stream"
-    async with websockets.connect(address, max_size=None, ping_interval=None, proxy=None, open_timeout=PATIENCE) as socket:
+    async with websockets.connect(
+        address, max_size=None, ping_interval=None, proxy=None, open_timeout=PATIENCE
+    ) as socket:
         yield Client(server, socket, inspect)

@@ -47,10 +47,9 @@ _DRAG = """async ([x, y, moves]) => {
         const sent = performance.now(), angle = move / 7;
         const place = {clientX: x + 70 * Math.cos(angle), clientY: y + 50 * Math.sin(angle), bubbles: true};
         document.body.dispatchEvent(new PointerEvent('pointermove', place));
-        await new Promise(done => { const {port1, port2} = new MessageChannel(); port1.onmessage = done; port2.postMessage(0) });
-        times.push(performance.now() - sent);
-    }
-    return [times, moves / (await frame() - began) * 1000];
+        await new Promise(done => { const {port1, port2} = new MessageChannel(); port1.onmessage = done;
+        port2.postMessage(0) }); times.push(performance.now() - sent); } return [times, moves / (await frame() - began)
+        * 1000];
 }"""
 
 # Notes the release of the pointer, and the end of the last frame in which a chart changed, as SVG or on a canvas.
@@ -65,8 +64,8 @@ _WATCH = """{
     addEventListener('pointerup', () => { timing = {released: performance.now()} }, true);
     const clear = CanvasRenderingContext2D.prototype.clearRect;
     CanvasRenderingContext2D.prototype.clearRect = function (...box) { changed(); return clear.apply(this, box) };
-    new MutationObserver(changes => changes.some(c => c.target.closest?.('.stVegaLiteChart svg')) && changed())
-        .observe(document, {subtree: true, childList: true, attributes: true});
+    new MutationObserver(changes => changes.some(c => c.target.closest?.('.stVegaLiteChart')) && changed())
+        .observe(document, {subtree: true, childList: true, attributeFilter: ['d', 'transform']});
 }"""
 
 
@@ -105,7 +104,9 @@ def baseline_time(browser: Browser) -> tuple[float, float]:
         box = tab.open().page.get_by_test_id("stSlider").first.bounding_box()
         assert box is not None
         middle = box["y"] + 0.68 * box["height"]
-        result = answer_time(tab, traffic, lambda i: tab.page.mouse.click(box["x"] + box["width"] * (i + 1) / 11, middle))
+        result = answer_time(
+            tab, traffic, lambda i: tab.page.mouse.click(box["x"] + box["width"] * (i + 1) / 11, middle)
+        )
         tab.close()
         return result
 
@@ -123,13 +124,14 @@ def drag_row(browser: Browser, server: Server, page: str, query: dict[str, Any],
     moved, cpu = traffic.sent + traffic.received - before[0], sum(process.cpu_times()[:2]) - before[1]
     tab.close()
     median = statistics.median(times)
-    return f"{median:.1f} | {baseline / median:.0f}× | {rate:.0f} | {moved} | {1000 * cpu / MOVES:.1f} | {loaded / 1000:.0f}"
+    server_work = f"{moved} | {1000 * cpu / MOVES:.1f}"
+    return f"{median:.1f} | {baseline / median:.0f}× | {rate:.0f} | {server_work} | {loaded / 1000:.0f}"
 
 
 def control_row(browser: Browser, server: Server, page: str, query: dict[str, Any], label: str, baseline: float) -> str:
     tab, traffic = watched_tab(browser, server)
     tab.open(page, **query)
-    widget = tab.page.get_by_test_id("stElementContainer").filter(has=tab.page.get_by_text(label, exact=True)).first
+    widget = tab.page.locator(".stNumberInput, .stCheckbox").filter(has=tab.page.get_by_text(label, exact=True)).first
     step_up = widget.get_by_test_id("stNumberInputStepUp")
     target = step_up if step_up.count() else widget.get_by_text(label, exact=True)
     time, size = answer_time(tab, traffic, lambda _: target.click())
@@ -140,7 +142,9 @@ def control_row(browser: Browser, server: Server, page: str, query: dict[str, An
 def main() -> None:
     with harness.browser() as browser, serve() as server:
         baseline, size = baseline_time(browser)
-        print(f"Baseline page: {baseline:.0f} ms from releasing its slider to the repaint, and {size:.0f} kB each time.\n")
+        print(
+            f"Baseline page: {baseline:.0f} ms from releasing its slider to the repaint, and {size:.0f} kB each time.\n"
+        )
         print("| Drag | ms per move | Against baseline | Frames/s | Bytes sent | Server CPU, ms per move | Page, kB |")
         print("|---|--:|--:|--:|--:|--:|--:|")
         for name, (page, query) in DRAGS.items():

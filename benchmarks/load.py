@@ -61,7 +61,9 @@ async def act(client: Client, number: int, rng: random.Random, pages: Sequence[s
     return await client.open(rng.choice(pages))
 
 
-async def visit(server: Server, number: int, pages: Sequence[str], log: Log, pauses: Sequence[float], until: float) -> None:
+async def visit(
+    server: Server, number: int, pages: Sequence[str], log: Log, pauses: Sequence[float], until: float
+) -> None:
     def inspect(message: bytes) -> None:
         for owner in re.findall(rb"owner(\d+)of", message):
             log.own_marks += int(owner) == number
@@ -122,19 +124,28 @@ async def measure(name: str, server: Server, pages: Sequence[str], seconds: floa
     times = [f"{log.milliseconds(0.5):.0f} / {log.milliseconds(0.95):.0f}" for log in (lone, crowd)]
     ratio, held = crowd.milliseconds(0.95) / lone.milliseconds(0.95), ", ".join(f"{size:.0f}" for size in memory)
     leaks = f"{crowd.foreign_marks} of {crowd.foreign_marks + crowd.own_marks:,}"
-    print(f"| {name} | {len(crowd.seconds):,} | {times[0]} | {times[1]} | {ratio:.1f}× | {held} | {len(crowd.errors)} | {leaks} |")
+    print(
+        f"| {name} | {len(crowd.seconds):,} | {times[0]} | {times[1]} | {ratio:.1f}× | {held} | {len(crowd.errors)} | "
+        f"{leaks} |"
+    )
     for error in set(crowd.errors + lone.errors):
         print("Error:", error, file=sys.stderr)
 
 
 async def main(seconds: float) -> None:
-    print("| Server | Actions | Alone, median / 95% (ms) | In the class | 95% ratio | MB in each fifth | Errors | Leaked column names |")
+    print(
+        "| Server | Actions | Alone, median / 95% (ms) | In the class | 95% ratio | MB in each fifth | Errors | "
+        "Leaked column names |"
+    )
     print("|---|--:|--:|--:|--:|---|--:|--:|")
     with serve("benchmarks/baseline_page.py") as server:
         await measure("Baseline page", server, [""], seconds)
     with serve() as server:
         await measure("Likelihood Lab", server, APP_PAGES, seconds)
-        print("\n| Heaviest request | Takes (s) | A light visitor's median (ms) | Their worst (ms) | Errors |\n|---|--:|--:|--:|--:|")
+        print(
+            "\n| Heaviest request | Takes (s) | A light visitor's median (ms) | Their worst (ms) | Errors "
+            "|\n|---|--:|--:|--:|--:|"
+        )
         largest = table_of(0, 500_000)
         heavy: dict[str, tuple[str, Callable[[Client], Awaitable[float]]]] = {
             f"A {len(largest) / 1e6:.0f} MB file": ("your_data", lambda client: client.upload("large.csv", largest)),

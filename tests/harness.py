@@ -22,7 +22,7 @@ Point = tuple[float, float]
 
 _IDLE = """() => document.querySelector('[data-testid=stApp][data-test-script-state=notRunning]')
     && document.querySelector('h1') && !document.querySelector('[data-testid=stSkeleton], [data-stale=true]')
-    && [...document.querySelectorAll('.stVegaLiteChart')].every(chart => chart.querySelector('svg .role-mark, canvas'))"""
+    && [...document.querySelectorAll('.stVegaLiteChart')].every(c => c.querySelector('svg .role-mark, canvas'))"""
 _TWO_FRAMES = "() => new Promise(done => requestAnimationFrame(() => requestAnimationFrame(done)))"
 
 

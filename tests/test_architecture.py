@@ -52,6 +52,8 @@ def test_a_page_holds_no_statistics_and_builds_no_chart(page):
 
 def test_importing_the_library_loads_nothing_heavy():
     code = "import sys, mlecore; print(*sys.modules)"
-    loaded = subprocess.run([sys.executable, "-c", code], cwd=ROOT, capture_output=True, text=True, check=True).stdout.split()
+    loaded = subprocess.run(
+        [sys.executable, "-c", code], cwd=ROOT, capture_output=True, text=True, check=True
+    ).stdout.split()
     assert "mlecore.families" in loaded
     assert not {"streamlit", "altair", "scipy.stats", "scipy.optimize"} & set(loaded)

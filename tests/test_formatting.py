@@ -9,8 +9,16 @@ from mlecore import formatting
 
 @pytest.mark.parametrize(
     ("value", "text"),
-    [(0.21578547, "0.2158"), (-3.0, "−3"), (-0.0, "0"), (299852.4, "299852"), (1.2346e-9, "1.235e-9"), (4e14, "4e14"), (math.inf, "∞")],
-)  # fmt: skip
+    [
+        (0.21578547, "0.2158"),
+        (-3.0, "−3"),
+        (-0.0, "0"),
+        (299852.4, "299852"),
+        (1.2346e-9, "1.235e-9"),
+        (4e14, "4e14"),
+        (math.inf, "∞"),
+    ],
+)
 def test_number(value, text):
     assert formatting.number(value) == text
 

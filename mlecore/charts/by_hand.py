@@ -6,7 +6,6 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
-from mlecore.inference.fit import Fit
 
 from mlecore import formatting
 from mlecore.charts import palette, text
@@ -17,6 +16,7 @@ from mlecore.charts.linked import LinkedView, title_of
 from mlecore.charts.panel import Axis
 from mlecore.inference import landscape
 from mlecore.inference.by_hand import Grid, running_loglik
+from mlecore.inference.fit import Fit
 from mlecore.inference.landscape import Landscape
 from mlecore.inference.surface import curve
 from mlecore.inference.windows import Window, windows
@@ -34,7 +34,10 @@ def product_table(fit: Fit, start: Sequence[float] | None) -> Figure:
     view.read_out()
     # One row each for the heading, the rest of the data and the total.
     table = canvas.panel(
-        Axis(None, 0, 1), Axis(None, -len(listed) - 3, 0.5), "One term for each observation", height=25 * (len(listed) + 3)
+        Axis(None, 0, 1),
+        Axis(None, -len(listed) - 3, 0.5),
+        "One term for each observation",
+        height=25 * (len(listed) + 3),
     )
     size = {"fontSize": 14 * canvas.zoom, "align": "right"}
     columns = np.array([0.27, 0.65, 1.0])
@@ -86,8 +89,10 @@ def one_at_a_time(fit: Fit, label: str) -> Figure:
     index, value, height = canvas.table(
         index=np.repeat(order, len(values)), value=np.tile(values, count), height=relative.ravel()
     )
+    before = only(index == np.maximum(used_now - 1, 1), value, height)
     curves.line(
-        *only(index == np.maximum(used_now - 1, 1), value, height),
+        before[0],
+        before[1],
         palette.DATA,
         strokeWidth=1.5,
         strokeDash=palette.DASHED,

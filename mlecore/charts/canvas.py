@@ -7,7 +7,7 @@ expression, and the browser redraws for new data without rebuilding the chart.
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -78,7 +78,7 @@ class Canvas:
         """A column of evenly spaced values along a panel's `x` or `y`, to draw a curve over."""
         return track.value(self.count(points) / (points - 1))
 
-    def send(self, values: dict[str, Any]) -> dict[str, Expr]:
+    def send(self, values: Mapping[str, Any]) -> dict[str, Expr]:
         """Each value as an expression: the arrays as one table, and the rest as single values."""
         arrays = {name: v for name, v in values.items() if not isinstance(v, Expr) and np.ndim(v)}
         columns = dict(zip(arrays, self.table(**arrays), strict=True)) if arrays else {}
@@ -172,7 +172,10 @@ class Canvas:
         params = [{"name": name, "expr": self._use(value)} for name, value in places.items()]
         params += [param for control in self._controls for param in control.params(self._use)] + self._params
         if self._controls:
-            params += [drag.guards([pad["name"] for pad in self._pads]), drag.reporter(self._controls[: len(self._starts)])]
+            params += [
+                drag.guards([pad["name"] for pad in self._pads]),
+                drag.reporter(self._controls[: len(self._starts)]),
+            ]
         basics = {
             SETTINGS: f"data('{SETTINGS}')[0]",
             # As large as asked, if the window has room.

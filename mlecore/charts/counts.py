@@ -5,7 +5,6 @@ from __future__ import annotations
 from typing import Any
 
 import numpy as np
-from mlecore.inference.fit import Fit
 
 from mlecore.charts import palette, text
 from mlecore.charts.canvas import Canvas
@@ -16,6 +15,7 @@ from mlecore.charts.panel import Axis
 from mlecore.charts.regression import line_view
 from mlecore.inference import landscape
 from mlecore.inference.counts import expected_counts, shifted_log_weights
+from mlecore.inference.fit import Fit
 from mlecore.inference.windows import Window
 from mlecore.models import REGRESSIONS
 

@@ -62,7 +62,7 @@ class Control(Expr):
             self.allowed = (typed == np.rint(typed)) & (typed >= self.track.low) & (typed <= self.track.high)
             return "a whole number within its slider's range"
         if domain is None:
-            self.allowed = np.isfinite(typed)
+            self.allowed = abs(typed) < np.inf
             return "a number"
         lower, upper = value(domain.lower), value(domain.upper)
         above = typed >= lower if domain.lower_closed else typed > lower
@@ -80,7 +80,7 @@ class Control(Expr):
         moves = {"source": "window", "type": "pointermove", "consume": True, "between": [down, up]}
         self.on([down, moves], self.rounded(value))
 
-    def rounded(self, value: Expr) -> Expr:
+    def rounded(self, value: Expr) -> Any:
         """`value` kept on the track, with no more digits than the hand can mean."""
         kept = np.clip(value, self.track.low, self.track.high)
         if self.whole:

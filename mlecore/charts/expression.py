@@ -36,8 +36,8 @@ EVENT = Source({})
 class Expr(NDArrayOperatorsMixin):
     """A value that the browser computes. Operators, ufuncs and `np.where` build larger ones.
 
-    Vega has no local variables, so `text` refers to its larger parts by name: to `signals` for those that are the same in
-    every row, and to `fields` for the others.
+    Vega has no local variables, so `text` refers to its larger parts by name: to `signals` for those that are the same
+    in every row, and to `fields` for the others.
     """
 
     def __init__(

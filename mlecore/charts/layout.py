@@ -1,7 +1,7 @@
 """Where things go on a canvas: panels side by side on a wide screen, stacked on a narrow one.
 
-Vega-Lite's own concatenation does not follow the screen's width, so every panel lives in one layered chart and is placed
-by the expressions made here. Sizes are in pixels at zoom 1.
+Vega-Lite's own concatenation does not follow the screen's width, so every panel lives in one layered chart and is
+placed by the expressions made here. Sizes are in pixels at zoom 1.
 """
 
 from __future__ import annotations

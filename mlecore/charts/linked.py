@@ -42,8 +42,8 @@ def _short_title(parameter: Parameter) -> str:
 class LinkedView:
     """A canvas with a control for each parameter of a landscape, and the panels that follow those controls.
 
-    Draw a scene of the data with `guess`, then call `hill` and `figure`. The guess begins at `start`, or else a little off
-    the peak. The parameters are shown over `ranges`, or else as far as the likelihood is worth seeing.
+    Draw a scene of the data with `guess`, then call `hill` and `figure`. The guess begins at `start`, or else a little
+    off the peak. The parameters are shown over `ranges`, or else as far as the likelihood is worth seeing.
     """
 
     def __init__(
@@ -179,8 +179,8 @@ class LinkedView:
         panel.text(x, y, words)
         if landscape.peak:
             panel.peak_marker(*landscape.peak[:2])
-        panel.guess_marker(*self.guess[:2])
-        panel.drag(*self.guess[:2])
+        panel.guess_marker(self.guess[0], self.guess[1])
+        panel.drag(self.guess[0], self.guess[1])
         return panel
 
     def hill(self, regions: bool = False) -> Panel:
@@ -192,7 +192,9 @@ class LinkedView:
         return self.canvas.figure(description)
 
     def _label_places(self, edges: shapes.Outlines, count: int) -> tuple[Any, Any, Any]:
-        """For each contour, the point farthest from the other labels, the peak and the panel's edges, if any has room."""
+        """For each contour, the point farthest from the other labels, the peak and the panel's edges, if any has
+        room.
+        """
         across, up = self.ranges[:2]
         places = np.c_[across.position(edges.x), up.position(edges.y)]
         peak = self.landscape.peak

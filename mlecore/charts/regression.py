@@ -1,4 +1,4 @@
-"""The linked view of a regression: a scatter with the guessed curve, and the response's distribution turned sideways."""
+"""The linked view of a regression: a scatter with the guessed curve, and the response's distribution sideways."""
 
 from __future__ import annotations
 
@@ -7,7 +7,6 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
-from mlecore.inference.fit import Fit
 
 from mlecore.charts import palette
 from mlecore.charts.expression import Expr, choose
@@ -15,6 +14,7 @@ from mlecore.charts.figure import Figure
 from mlecore.charts.linked import LinkedView
 from mlecore.charts.panel import Axis, Panel
 from mlecore.inference import landscape
+from mlecore.inference.fit import Fit
 from mlecore.inference.landscape import Landscape
 from mlecore.inference.windows import Window
 from mlecore.models import Response
@@ -68,7 +68,7 @@ def pair_view(fit: Fit, pair: Sequence[str], name: str = "pair") -> Figure:
 
 def _observed(rows: Landscape) -> Any:
     """The response on the scale of its mean: successes become proportions."""
-    return rows.rows["y"] / {**rows.constants, **rows.rows}.get("trials", 1)
+    return rows.rows["y"] / rows.rows.get("trials", rows.constants.get("trials", 1.0))
 
 
 def _draw_scatter(view: LinkedView, response: Response, x: Axis, y_label: str, on_link_scale: bool) -> None:

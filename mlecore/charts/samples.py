@@ -8,7 +8,6 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from mlecore.inference.fit import Fit
 
 from mlecore import formatting
 from mlecore.charts import palette
@@ -19,6 +18,7 @@ from mlecore.charts.linked import LinkedView
 from mlecore.charts.panel import Axis, Panel
 from mlecore.families import Family
 from mlecore.inference import landscape
+from mlecore.inference.fit import Fit
 from mlecore.inference.windows import USUAL_DROP, windows
 
 _MOST_BARS = 60
@@ -161,7 +161,13 @@ def sample_view(
     panel = view.hill(regions=len(hill.parameters) == 2 and model.family.smooth and hill.cov is not None)
     for candidate in candidates if len(hill.parameters) > 1 else ():
         panel.dots(
-            *candidate.values[:2], candidate.colour, shape="cross", size=130, stroke=Expr("background"), strokeWidth=1
+            candidate.values[0],
+            candidate.values[1],
+            candidate.colour,
+            shape="cross",
+            size=130,
+            stroke=Expr("background"),
+            strokeWidth=1,
         )
     return view.figure(
         f"The data with a guessed {model.family.title} distribution, each observation's log-density, and the "

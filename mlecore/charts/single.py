@@ -75,8 +75,8 @@ def slices(
     column = canvas.panel(up, Axis("likelihood", 0, top), "Slice upwards: a likelihood", 1, 110)
     along = canvas.sweep(column.x)
     column.line(along, outcomes.density(y, [along, *live[1:]], canvas), palette.MAXIMUM)
-    for panel, place in ((picture, (y, guess)), (row, (y, height)), (column, (guess, height))):
-        panel.guess_marker(*place, palette.INK, size=110)
+    for panel, at, level in ((picture, y, guess), (row, y, height), (column, guess, height)):
+        panel.guess_marker(at, level, palette.INK, size=110)
     picture.drag(y, guess)
     row.drag(y)
     column.drag(guess)

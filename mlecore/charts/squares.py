@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 import numpy as np
-from mlecore.inference.fit import Fit
 
 from mlecore.charts import palette, text
 from mlecore.charts.canvas import Canvas
@@ -13,6 +12,7 @@ from mlecore.charts.expression import choose
 from mlecore.charts.figure import Figure
 from mlecore.charts.panel import Axis
 from mlecore.inference.by_hand import Line
+from mlecore.inference.fit import Fit
 from mlecore.inference.windows import Window
 from mlecore.models import REGRESSIONS
 
@@ -75,8 +75,8 @@ def movable_points(points: Sequence[tuple[float, float]]) -> Figure:
         Axis("intercept α", -6, 12), Axis("slope β", -1.5, 2.2), "The peak and its 50% and 95% regions", 1
     )
     for confidence in (0.95, 0.5):
-        around = (choose(exists, value, 0) for value in line.region(confidence, canvas.count(60) * np.pi / 30))
-        estimates.polygons(*around, palette.MAXIMUM, stroke=palette.MAXIMUM, strokeWidth=1, **shown)
+        alphas, betas = (choose(exists, value, 0) for value in line.region(confidence, canvas.count(60) * np.pi / 30))
+        estimates.polygons(alphas, betas, palette.MAXIMUM, stroke=palette.MAXIMUM, strokeWidth=1, **shown)
     estimates.guess_marker(intercept, slope, palette.MAXIMUM, shape="diamond", **shown)
     canvas.legend(("Data", palette.DATA, "dot"), ("Maximum", palette.MAXIMUM, "diamond"))
     return canvas.figure(

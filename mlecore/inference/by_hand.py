@@ -9,11 +9,11 @@ from decimal import Decimal
 from typing import Any
 
 import numpy as np
-from mlecore.inference.fit import Fit
 
 from mlecore import formatting
 from mlecore.errors import DataError
 from mlecore.inference.condense import condense
+from mlecore.inference.fit import Fit
 from mlecore.inference.landscape import Floats, Landscape
 from mlecore.inference.windows import Window
 
@@ -72,7 +72,9 @@ def running_loglik(fit: Fit, count: int, values: Floats) -> Floats:
 
 
 def raw_products(fit: Fit, sizes: Sequence[int]) -> list[tuple[int, float, float]]:
-    """For each size, the data repeated or cut to that size: the computer's product of terms, and the sum of their logs."""
+    """For each size, the data repeated or cut to that size: the computer's product of terms, and the sum of their
+    logs.
+    """
     terms = np.resize(terms_at_fit(fit), max(sizes))
     with np.errstate(all="ignore"):
         return [(size, float(np.prod(np.exp(terms[:size]))), float(terms[:size].sum())) for size in sizes]

@@ -1,7 +1,8 @@
 """A few weighted rows that stand in for many, so that a chart's cost does not grow with the data.
 
-The weights are calibrated, as in survey sampling: they are changed as little as possible to give the true log-likelihood at
-a set of probe points. That is exact for a model with sufficient statistics, and is checked at other points for the rest.
+The weights are calibrated, as in survey sampling: they are changed as little as possible to give the true log-
+likelihood at a set of probe points. That is exact for a model with sufficient statistics, and is checked at other
+points for the rest.
 """
 
 from collections.abc import Sequence

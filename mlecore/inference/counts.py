@@ -7,9 +7,9 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from mlecore.inference.fit import Fit
 
 from mlecore.families import FAMILIES
+from mlecore.inference.fit import Fit
 from mlecore.inference.landscape import Floats
 
 

@@ -8,11 +8,11 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
-from mlecore.inference.fit import Fit
 from numpy.typing import NDArray
 
 from mlecore.errors import DataError
 from mlecore.families import Family, Parameter
+from mlecore.inference.fit import Fit
 from mlecore.models import Response
 
 Floats = NDArray[np.float64]
@@ -58,7 +58,9 @@ class Landscape:
         return np.where(np.all(inside, axis=0) & ~np.isnan(total), total, -np.inf)
 
     def topped(self, peak: Sequence[float], top: float, cov: Floats | None = None) -> Landscape:
-        """With its peak known. The engine's `top` keeps digits that a plain sum of terms can lose, and shows that loss."""
+        """With its peak known. The engine's `top` keeps digits that a plain sum of terms can lose, and shows that
+        loss.
+        """
         jitter = 1 + np.finfo(float).eps * np.arange(-2, 3)
         sums = self.loglik(peak[0] * jitter, *peak[1:])
         error = float(np.abs(sums[np.isfinite(sums) | (jitter == 1)] - top).max())
@@ -128,7 +130,7 @@ def of_values(family: Family, y: Any, known: Mapping[str, Any]) -> Landscape:
     y = np.atleast_1d(np.asarray(y, dtype=float))
     if varying:
         order = np.argsort(y)
-        rows, counts = {name: column[order] for name, column in ({"y": y} | varying).items()}, np.ones(len(y))
+        rows, counts = {name: column[order] for name, column in ({"y": y} | varying).items()}, np.ones(len(y), int)
     else:
         distinct, counts = np.unique(y, return_counts=True)
         rows = {"y": distinct}
@@ -176,7 +178,8 @@ def of_regression(fit: Fit, pair: Sequence[str] | None = None) -> Landscape:
     beta = fit.params[coefficients].to_numpy()
     rest = model.X @ (beta - follow @ fit.params[chosen].to_numpy()) + (0 if model.offset is None else model.offset)
     names = [(name, "") for name in chosen] if pair else LINE
-    landscape = of_predictors(model.response, model.y, *(model.X @ follow).T, rest, model.known, names)
+    u, v = (model.X @ follow).T
+    landscape = of_predictors(model.response, model.y, u, v, rest, model.known, names)
     return _topped(landscape, fit, chosen + extra)
 
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import contourpy
 import numpy as np
@@ -15,6 +16,7 @@ from mlecore.inference.windows import Window
 
 _ROWS = 128
 _TOLERANCE = 0.01
+_UNSEEN = 8e-4
 _GRID = (65, 61)
 
 
@@ -29,9 +31,23 @@ class Outlines:
 
     @classmethod
     def of(cls, levels: Sequence[Sequence[Floats]]) -> Outlines:
-        lines = [(level, points) for level, group in enumerate(levels) for points in group]
+        lines = [(level, _simplified(points)) for level, group in enumerate(levels) for points in group]
         rows = [np.c_[points, np.full((len(points), 2), (line, level))] for line, (level, points) in enumerate(lines)]
         return cls(*np.vstack([np.empty((0, 4)), *rows]).T)
+
+
+def _simplified(points: Floats) -> Floats:
+    """Without the points that bend the line by too little to see. The browser's work grows with their number."""
+    scale = np.ptp(points, axis=0)
+    for _ in range(4):
+        unit = points / np.where(scale > 0, scale, 1)
+        before, middle, after = unit[:-2:2], unit[1:-1:2], unit[2::2]
+        (x, y), (x2, y2) = (middle - before).T, (after - before).T
+        # A point beyond its neighbours is the tip of a ridge, however close it is to the line through them.
+        between = (x * x2 + y * y2 >= 0) & (x * x2 + y * y2 <= x2**2 + y2**2)
+        needless = between & (np.abs(x * y2 - y * x2) <= _UNSEEN * np.hypot(x2, y2))
+        points = np.delete(points, 1 + 2 * np.flatnonzero(needless), axis=0)
+    return points
 
 
 def joint_drop(confidence: float) -> float:
@@ -41,7 +57,7 @@ def joint_drop(confidence: float) -> float:
 
 def contours(x: Floats, y: Floats, z: Floats, levels: Sequence[float]) -> tuple[Outlines, Outlines]:
     """For each level, the region in which z is below it, and that region's edge."""
-    generator = contourpy.contour_generator(x, y, z, line_type="Separate", fill_type="OuterOffset")
+    generator: Any = contourpy.contour_generator(x, y, z, line_type="Separate", fill_type="OuterOffset")
     regions = [list(map(_with_holes, *generator.filled(-np.inf, level))) for level in levels]
     return Outlines.of(regions), Outlines.of([generator.lines(level) for level in levels])
 

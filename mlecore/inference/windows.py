@@ -47,7 +47,9 @@ class Window:
 
 
 def windows(landscape: Landscape, drop: float = USUAL_DROP, include: Iterable[Iterable[float]] = ()) -> list[Window]:
-    """For each parameter, the range in which the log-likelihood is within `drop` of its top, and the points to `include`."""
+    """For each parameter, the range in which the log-likelihood is within `drop` of its top, and the points to
+    `include`.
+    """
     points = np.array([landscape.peak, *(tuple(point) for point in include)])
     return [_window(landscape, index, drop, points[:, index]) for index in range(len(landscape.parameters))]
 

@@ -1,7 +1,7 @@
 """Streamlit widgets that keep their values across pages, and that links can set.
 
-`key` is the control's name in links, so it never changes once released. A `scope` gives the control a separate memory, and
-so a fresh default, for each value of something else, such as the chosen family.
+`key` is the control's name in links, so it never changes once released. A `scope` gives the control a separate memory,
+and so a fresh default, for each value of something else, such as the chosen family.
 """
 
 from __future__ import annotations

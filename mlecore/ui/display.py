@@ -50,7 +50,7 @@ def task(do: str, seen: str) -> None:
 
 
 def table(caption: str, header: Sequence[str], rows: Iterable[Sequence[Any]], words: Sequence[int] = ()) -> None:
-    """A small table of plain text. The first column names the rows; the others are figures, but for those in `words`."""
+    """A small table of plain text. The first column names the rows; the rest are figures, bar those in `words`."""
 
     def cells(row: Sequence[Any], scope: str) -> str:
         marks = [f'th scope="{scope}"' if scope == "col" or not index else "td" for index in range(len(row))]

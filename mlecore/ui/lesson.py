@@ -15,7 +15,8 @@ from mlecore.ui.glossary import linked
 
 Step = Callable[[], None]
 
-# Streamlit keeps the scroll position, so "Next" would land at the foot of the new step. Naming it makes the script run again.
+# Streamlit keeps the scroll position, so "Next" would land at the foot of the new step.
+# Naming the step makes the script run again.
 _TO_THE_TOP = "<script>document.querySelector('[data-testid=stMain]').scrollTo(0, 0) // {step}</script>"
 
 

@@ -9,11 +9,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 import streamlit as st
-from mlecore.inference.fit import Fit
 
 import mlecore
 from mlecore.errors import DataError
 from mlecore.families import FAMILIES, Family
+from mlecore.inference.fit import Fit
 from mlecore.tables import columns, downloads
 from mlecore.tables.datasets import DATASETS
 from mlecore.tables.values import MAX_VALUES, parse_values
@@ -145,7 +145,7 @@ def _bundled(key: str) -> pd.DataFrame:
     return DATASETS[key].load()
 
 
-def _simulated(family: Family, known: Mapping[str, float]) -> Sample:
+def _simulated(family: Family, known: Mapping[str, Any]) -> Sample:
     n = controls.whole("n", "Sample size n", 30, 1, MAX_VALUES, step=10)
     seed = controls.whole("seed", "Seed", 1, 0, 999_999)
     truth = controls.parameters("true_", "True", family.parameters, scope=family.name)

@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 import numpy as np
-from mlecore.inference.fit import Fit
 
 from mlecore.formatting import estimate, listed, number
+from mlecore.inference.fit import Fit
 from mlecore.ui.display import table
 
 

@@ -17,23 +17,29 @@ def picture(tab, chart):
     return tab.chart(chart).locator("svg").inner_html()
 
 
+def by_mouse(tab, chart):
+    return tab.drag((0.5, 0.5), (0.8, 0.7), chart=chart)
+
+
+def by_touch(tab, chart):
+    return tab.touch((0.5, 0.5), (0.25, 0.3), chart=chart)
+
+
+def by_keys(tab, chart):
+    sliders = tab.chart(chart).locator("input[type=range]")
+    if not sliders.count():
+        return tab.type("3.3", chart=chart)
+    return tab.key("ArrowLeft" if int(sliders.first.input_value()) > 100 else "ArrowRight", chart=chart)
+
+
 @pytest.mark.parametrize(("page", "step"), STEPS)
 def test_each_chart_follows_mouse_touch_and_keys(tab, page, step):
     tab.open(page.replace("home", ""), **({"step": step} if step else {}))
     for chart in range(tab.page.locator(".stVegaLiteChart").count()):
-        gestures = []
-        if tab.pads(chart).count():
-            gestures += [
-                lambda c: tab.drag((0.5, 0.5), (0.8, 0.7), chart=c),
-                lambda c: tab.touch((0.5, 0.5), (0.25, 0.3), chart=c),
-            ]
-        if tab.boxes(chart).count():
-            has_slider = tab.chart(chart).locator("input[type=range]").count()
-            key = "ArrowLeft" if has_slider and tab.chart(chart).locator("input[type=range]").first.input_value() == "200" else "ArrowRight"
-            gestures.append((lambda c, key=key: tab.key(key, chart=c)) if has_slider else lambda c: tab.type("3.3", chart=c))
+        gestures = [by_mouse, by_touch] * bool(tab.pads(chart).count()) + [by_keys] * bool(tab.boxes(chart).count())
         for gesture in gestures:
             before = tab.controls(chart), picture(tab, chart)
-            gesture(chart).settle()
+            gesture(tab, chart).settle()
             assert tab.controls(chart) != before[0]
             assert picture(tab, chart) != before[1]
         assert "NaN" not in picture(tab, chart)
@@ -63,7 +69,9 @@ def test_the_read_out_of_a_sample_equals_the_library(tab, name, n):
     y = family.sample(np.random.default_rng(1), n, *(p.example for p in family.parameters), **known)
     fit = mlecore.fit(name, y, **known)
     tab.open("many_observations", data="simulated", family=name, n=n)
-    check_gestures(tab, lambda *v: mlecore.loglik(name, y, dict(zip(fit.params.index, v, strict=True)), **known), fit.params)
+    check_gestures(
+        tab, lambda *v: mlecore.loglik(name, y, dict(zip(fit.params.index, v, strict=True)), **known), fit.params
+    )
 
 
 @pytest.mark.parametrize(
@@ -72,9 +80,15 @@ def test_the_read_out_of_a_sample_equals_the_library(tab, name, n):
         ("linear_regression", {}, "heights_weights", "height ~ weight", "normal"),
         ("glm", {"step": "poisson"}, "seedlings", "count ~ nitrate", "poisson"),
         ("glm", {"step": "logistic"}, "challenger", "damaged ~ temperature", "binomial"),
-        ("glm", {"step": "overdispersion", "counts": "crabs", "family": "negative_binomial"}, "crabs", "satellites ~ width", "negative_binomial"),
+        (
+            "glm",
+            {"step": "overdispersion", "counts": "crabs", "family": "negative_binomial"},
+            "crabs",
+            "satellites ~ width",
+            "negative_binomial",
+        ),
     ],
-)  # fmt: skip
+)
 def test_the_read_out_of_a_regression_equals_scipy(tab, page, query, data, formula, family):
     frame = DATASETS[data].load()
     y, x = (frame[name] for name in formula.split(" ~ "))
@@ -85,7 +99,9 @@ def test_the_read_out_of_a_regression_equals_scipy(tab, page, query, data, formu
         "negative_binomial": lambda eta, size: stats.nbinom.logpmf(y, size, size / (size + np.exp(eta))),
     }[family]
     tab.open(page, **query)
-    check_gestures(tab, lambda a, b, *extra: terms(a + b * x, *extra).sum(), mlecore.regress(formula, frame, family).params)
+    check_gestures(
+        tab, lambda a, b, *extra: terms(a + b * x, *extra).sum(), mlecore.regress(formula, frame, family).params
+    )
 
 
 def test_the_browsers_arithmetic_agrees_with_numpy(new_tab):

@@ -11,9 +11,8 @@ _OVERFLOW = """() => {
     const main = document.querySelector('[data-testid=stMain]');
     const cut = [...document.querySelectorAll('.stVegaLiteChart svg text')].filter(text => {
         const inner = text.getBoundingClientRect(), outer = text.closest('svg').getBoundingClientRect();
-        return text.getAttribute('opacity') != '0' && inner.width && (inner.left < outer.left - 2 || inner.right > outer.right + 2);
-    });
-    return [main.scrollWidth - main.clientWidth, cut.map(text => text.textContent)];
+        return text.getAttribute('opacity') != '0' && inner.width && (inner.left < outer.left - 2 || inner.right >
+        outer.right + 2); }); return [main.scrollWidth - main.clientWidth, cut.map(text => text.textContent)];
 }"""
 _AXE = """async () => (await axe.run('[data-testid=stMainBlockContainer]', {resultTypes: ['violations']})).violations
     .filter(fault => ['serious', 'critical'].includes(fault.impact))

@@ -19,10 +19,27 @@ from mlecore.inference.windows import windows
 from mlecore.models import REGRESSIONS
 
 AWKWARD = [
-    [0], [1], [7], [0, 0, 0], [1, 1], [10, 10], [0, 1], [2, 2, 2, 9], [4, 5, 6, 5, 4, 5], [0, 0, 0, 0, 0, 0, 900], [-5, 5],
-    [0.2, 0.9], [1e-9, 3e-9, 8e-9], [1e9, 1e9 + 1, 1e9 + 3], [1e12, 3e12, 4e12, 9e12], [1e-30, 1, 1e30], [1e-90, 3e-90, 4e-90],
-    [1e90, 2e90, 5e90], [0.999999, 0.9999999, 0.999], [1, 2, 3, 4, 5, 6, 7, 1e6],
-]  # fmt: skip
+    [0],
+    [1],
+    [7],
+    [0, 0, 0],
+    [1, 1],
+    [10, 10],
+    [0, 1],
+    [2, 2, 2, 9],
+    [4, 5, 6, 5, 4, 5],
+    [0, 0, 0, 0, 0, 0, 900],
+    [-5, 5],
+    [0.2, 0.9],
+    [1e-9, 3e-9, 8e-9],
+    [1e9, 1e9 + 1, 1e9 + 3],
+    [1e12, 3e12, 4e12, 9e12],
+    [1e-30, 1, 1e30],
+    [1e-90, 3e-90, 4e-90],
+    [1e90, 2e90, 5e90],
+    [0.999999, 0.9999999, 0.999],
+    [1, 2, 3, 4, 5, 6, 7, 1e6],
+]
 
 
 def assert_drawable(figure):
@@ -90,7 +107,9 @@ def test_regressions_are_drawn_in_any_units(name, origin, unit):
     rng, response = np.random.default_rng(0), REGRESSIONS[name]
     x, z = rng.normal(size=(2, 3000))
     known = {"trials": 1} if name == "binomial" else {}
-    y = response.family.sample(rng, x.size, *response.arguments(0.5 + 0.5 * x, *(p.example for p in response.extra)), **known)
+    y = response.family.sample(
+        rng, x.size, *response.arguments(0.5 + 0.5 * x, *(p.example for p in response.extra)), **known
+    )
     frame = pd.DataFrame({"y": y, "x": origin + unit * x, "z": z})
     fit = mlecore.regress("y ~ x", frame, name)
     assert_drawable(regression_view(fit, "x", "y"))

@@ -92,7 +92,10 @@ def test_one_values_peak_and_area(name, y, held, peak, area):
 
 
 def test_the_chapters_grids():
-    for family, y, trials, best in [("poisson", [3, 2, 5], None, [3.33, 3.34, 3.32]), ("binomial", [2, 2, 0, 0, 3, 1, 3, 3, 4, 3], 10, [0.21])]:
+    for family, y, trials, best in [
+        ("poisson", [3, 2, 5], None, [3.33, 3.34, 3.32]),
+        ("binomial", [2, 2, 0, 0, 3, 1, 3, 3, 4, 3], 10, [0.21]),
+    ]:
         hill = landscape.of_sample(mlecore.fit(family, y, trials=trials))
         grid = by_hand.grid_search(hill, windows(hill)[0], 0.01)
         assert grid.values[grid.best(len(best))].tolist() == best
@@ -124,4 +127,6 @@ def test_the_stated_spread_of_the_slope_is_its_spread_over_samples(family):
 def test_the_shifted_log_weights_give_least_squares():
     frame = DATASETS["seedlings"].load()
     values, weights = counts.shifted_log_weights(mlecore.regress("count ~ nitrate", frame, "poisson"))
-    np.testing.assert_allclose(weights @ np.log(values + 0.3), np.polyfit(frame["nitrate"], np.log(frame["count"] + 0.3), 1)[::-1])
+    np.testing.assert_allclose(
+        weights @ np.log(values + 0.3), np.polyfit(frame["nitrate"], np.log(frame["count"] + 0.3), 1)[::-1]
+    )

@@ -28,15 +28,29 @@ from tests.pages.visitor import Visitor
         ("many_observations", {"step": "grid", "data": "lab", "step_size": 0.01}, ["the winner is p = 0.21,"]),
         ("many_observations", {"step": "calculus"}, ["10 / 3 = 3.333333", "-0.9 < 0"]),
         ("many_observations", {"step": "calculus", "data": "lab"}, ["21 / 100 = 0.21", "= 2.1 is the sample mean"]),
-        ("many_observations", {"step": "logs", "data": "normal_sample"}, ["100 1.04e-156 −359.2", "1,000 0 −3591.7 1.43e-1560"]),
-        ("normal_mle", {}, ["Truth 50 10 −360.742 2.15e-157", "Rival 65 20 −428.389 8.97e-187", "50.227 8.7823 −359.167"]),
+        (
+            "many_observations",
+            {"step": "logs", "data": "normal_sample"},
+            ["100 1.04e-156 −359.2", "1,000 0 −3591.7 1.43e-1560"],
+        ),
+        (
+            "normal_mle",
+            {},
+            ["Truth 50 10 −360.742 2.15e-157", "Rival 65 20 −428.389 8.97e-187", "50.227 8.7823 −359.167"],
+        ),
         ("normal_mle", {"step": "solve"}, ["μ 50.227 0.8782", "σ 8.7823 0.621"]),
         ("normal_mle", {"step": "divisor"}, ["8.782259", "s = 8.826502"]),
         # From R: summary(lm(dist ~ speed, cars)).
         (
             "linear_regression",
             {"step": "least_squares", "data": "cars"},
-            ["−17.57909 6.7584 −2.601 0.0123", "3.932409 0.41551 9.464 1.49e-12", "15.37959 on 48", "R² 0.6511, adjusted 0.6438", "F 89.57"],
+            [
+                "−17.57909 6.7584 −2.601 0.0123",
+                "3.932409 0.41551 9.464 1.49e-12",
+                "15.37959 on 48",
+                "R² 0.6511, adjusted 0.6438",
+                "F 89.57",
+            ],
         ),
         ("linear_regression", {"step": "centre", "data": "cars"}, ["**−0.947**"]),
         ("linear_regression", {"step": "centre", "data": "cars", "centred": 1}, ["**0.000**"]),
@@ -45,7 +59,7 @@ from tests.pages.visitor import Visitor
         ("glm", {"data": "crabs"}, ["−3.305 0.5422", "0.164 0.01997"]),
         ("glm", {"step": "separation"}, ["complete separation"]),
     ],
-)  # fmt: skip
+)
 def test_figures(page, query, figures):
     text = Visitor(page, **query).text
     assert [figure for figure in figures if figure not in text] == []
@@ -69,7 +83,9 @@ def test_bad_values_get_a_sentence_and_stay(page, typed, cause):
     assert visitor.set("step", "recap").set("step", visitor.choices("step")[1]).widget("values").value == typed
 
 
-@pytest.mark.parametrize(("page", "query", "key"), [("single_value", {"family": "normal"}, "held_sigma"), ("normal_mle", {}, "rival_sigma")])
+@pytest.mark.parametrize(
+    ("page", "query", "key"), [("single_value", {"family": "normal"}, "held_sigma"), ("normal_mle", {}, "rival_sigma")]
+)
 def test_a_sigma_of_zero_gets_a_sentence(page, query, key):
     visitor = Visitor(page, **query).set(key, 0.0)
     assert "σ must be above 0" in visitor.errors[0]
@@ -115,7 +131,9 @@ def test_a_course_file_is_fetched_only_on_request_and_a_failure_is_explained(cou
 
 @pytest.mark.parametrize("page", ["many_observations", "normal_mle", "linear_regression", "glm"])
 def test_a_lesson_offers_the_visitors_table_and_keeps_it_out_of_links(page):
-    frame = pd.DataFrame({"secret `x` **b**": [1, 2, 3, 4, 5, None], "name": list("abcdef"), "secret $y$": [2, 1, 4, 3, 8, 7]})
+    frame = pd.DataFrame(
+        {"secret `x` **b**": [1, 2, 3, 4, 5, None], "name": list("abcdef"), "secret $y$": [2, 1, 4, 3, 8, 7]}
+    )
     visitor = Visitor(page)
     assert "own" not in visitor.choices("data")
     visitor.app.session_state["own_table"] = OwnTable("mine.csv", frame)

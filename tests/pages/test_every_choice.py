@@ -10,7 +10,20 @@ from mlecore.ui.syllabus import PAGES
 from tests.pages.visitor import STEPS, Visitor
 
 EXTREMES = [0, 1, -1, 2, 0.5, 1e-12, 1e-6, 1e6, 1e12, -1e12, 37]
-TEXTS = ["", "0", "0 0 0", "7", "1, 1, 0", "1e9 1.000000001e9 3e9", "1e-9;3e-9;8e-9", "-5 5", "a b", "1e300 1", "y^", "2 2 2 9"]
+TEXTS = [
+    "",
+    "0",
+    "0 0 0",
+    "7",
+    "1, 1, 0",
+    "1e9 1.000000001e9 3e9",
+    "1e-9;3e-9;8e-9",
+    "-5 5",
+    "a b",
+    "1e300 1",
+    "y^",
+    "2 2 2 9",
+]
 
 
 def assert_sound(visitor):
@@ -30,7 +43,9 @@ def test_each_choice_of_each_step(page, step):
     assert not visitor.errors
     assert not visitor.warnings
     assert_sound(visitor)
-    for key in [w.key for w in visitor.widgets() if w.type in ("selectbox", "button_group", "toggle") and ".step" not in w.key]:
+    for key in [
+        w.key for w in visitor.widgets() if w.type in ("selectbox", "button_group", "toggle") and ".step" not in w.key
+    ]:
         if key not in [w.key for w in visitor.widgets()]:
             continue
         first = visitor.widget(key).value

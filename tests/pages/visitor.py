@@ -10,7 +10,6 @@ from streamlit.testing.v1.element_tree import Widget
 from mlecore.ui.syllabus import PAGES
 from tests.harness import ROOT
 
-
 STEPS = [
     (key, step)
     for key, page in PAGES.items()

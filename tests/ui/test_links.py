@@ -1,4 +1,6 @@
-"""Links are what users store. A link in links.txt must open whole in every later release, so never edit or remove one."""
+"""Links are what users store. A link in links.txt must open whole in every later release, so never edit or remove
+one.
+"""
 
 from pathlib import Path
 from urllib.parse import parse_qsl
@@ -22,8 +24,17 @@ def test_a_stored_link_opens_whole(link):
 
 @pytest.mark.parametrize(
     "damage",
-    [{"n": "many"}, {"n": "100001"}, {"seed": "-1"}, {"guess": "50"}, {"guess": "50,-1"}, {"guess": "nan,1"}, {"v": "99"}, {"x": "1"}],
-)  # fmt: skip
+    [
+        {"n": "many"},
+        {"n": "100001"},
+        {"seed": "-1"},
+        {"guess": "50"},
+        {"guess": "50,-1"},
+        {"guess": "nan,1"},
+        {"v": "99"},
+        {"x": "1"},
+    ],
+)
 def test_a_damaged_part_is_named_and_the_rest_is_kept(damage):
     visitor = Visitor("normal_mle", **{"data": "simulated", "true_mu": "7"} | damage)
     (warning,) = visitor.warnings
