@@ -15,9 +15,9 @@ with visiting("home") as view:
     home.asked_term(view)
     fit = mlecore.fit("normal", DATASETS["normal_sample"].load()["value"])
     say(
-        f"Here are {fit.n} values and a guess at the distribution behind them. The [[likelihood]] scores every possible "
-        "guess by how well it predicts those values. **Drag the orange dot to the top of the hill**, and you have done "
-        "maximum likelihood estimation."
+        f"Here are {fit.n} values and a guess at the distribution behind them. The [[likelihood]] scores every "
+        "possible guess by how well it predicts those values. **Drag the orange dot to the top of the blue hill**, "
+        "and you have done maximum likelihood estimation."
     )
     show(sample_view(fit, drop=30))
 

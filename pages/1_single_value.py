@@ -53,7 +53,7 @@ def two_views() -> None:
     symbol, measure = parameter.symbol, "probability" if family.discrete else "density"
     say(
         f"You observed y = {number(seen.y, 12)}. Guess a value for the [[parameter]] {symbol}, and the distribution "
-        f"gives your observation a {'probability' if family.discrete else '[[density]]'}. Read as a score for the "
+        f"gives your observation a {'probability' if family.discrete else '[[density]]'}. Used to judge the "
         f"guess, that same number is its [[likelihood]], written L({symbol})."
     )
     show(charts.two_views(seen.hill, seen.window, family, seen.values, seen.known))
@@ -108,10 +108,11 @@ def density() -> None:
     )
     show(charts.density_and_area())
     task(
-        "Shrink σ until the curve passes the dashed line. Then try to push the strip’s probability above 1.",
+        "Shrink σ, the bell’s spread, until it passes the dashed line. Then try to push the strip’s probability above "
+        "1.",
         f"Below σ = {number(math.exp(mlecore.loglik('normal', [0], {'mu': 0, 'sigma': 1})), 3)} the density at the "
-        "centre is above 1, so its log is positive. The strip never passes 1: as the curve gets taller it gets "
-        "narrower. So a likelihood above 1, or a positive [[log-likelihood]], is no mistake.",
+        "centre is above 1. The strip never passes 1: as the curve gets taller it gets narrower. So a likelihood can "
+        "be above 1, and its log, the [[log-likelihood]], can be positive.",
     )
     lesson.code(lambda: export.loglik_scripts("normal", [0.0], {"mu": 0.0, "sigma": 0.6}))
 

@@ -2,8 +2,8 @@
 
 import math
 
+import numpy as np
 import streamlit as st
-from mlecore.inference.fit import Fit
 
 import mlecore
 from mlecore import export
@@ -13,6 +13,7 @@ from mlecore.charts.samples import sample_view
 from mlecore.formatting import counted, estimate, fixed, from_log, listed, number
 from mlecore.inference import by_hand, landscape
 from mlecore.inference.demonstrations import poisson_constant
+from mlecore.inference.fit import Fit
 from mlecore.inference.windows import windows
 from mlecore.ui import controls, pickers
 from mlecore.ui.display import plain, say, show, table, task, tex
@@ -48,6 +49,11 @@ def first_only(sample: pickers.Sample) -> str:
     return f" Here only {first} varies, with {listed(others)} held at the best fit." if others else ""
 
 
+def caveats(fit: Fit) -> str:
+    """The notes on a fit, but for those on its uncertainty, which later lessons explain."""
+    return plain(" ".join(note for note in fit.notes if "standard error" not in note and "interval" not in note))
+
+
 @lesson.step("sample", "The whole sample")
 def whole_sample() -> None:
     sample, fit = pick_sample()
@@ -59,7 +65,7 @@ def whole_sample() -> None:
     task(
         "Drag the guess to suit the largest value, and watch the other terms. Then jump to the maximum.",
         f"A guess that suits one observation better usually suits others worse. The sum is highest, "
-        f"{fixed(fit.loglik)}, at {estimates(fit)}. " + plain(" ".join(fit.notes)),
+        f"{fixed(fit.loglik)}, at {estimates(fit)}. {caveats(fit)}",
     )
 
 
@@ -73,7 +79,8 @@ def product() -> None:
     show(charts.product_table(fit, sample.start))
     st.latex(r"L = \prod_{i=1}^n f(y_i) \qquad \log L = \sum_{i=1}^n \log f(y_i)")
     task(
-        "Move the guess until one term is tiny. What happens to the product?",
+        f"Move the guess until one {'probability' if sample.family.discrete else 'density'} is tiny. What happens to "
+        "the product?",
         "It becomes tiny too: one observation that a guess all but rules out can sink it, however well it suits the "
         f"rest. At the maximum the product is {from_log(fit.loglik, 4)}, and its log is {fixed(fit.loglik, 4)}.",
     )
@@ -83,15 +90,19 @@ def product() -> None:
 def narrowing() -> None:
     sample, fit = pick_sample()
     say(
-        "Each new observation multiplies the likelihood by one more term. To compare shapes, each curve is divided by "
-        f"its highest point in the picture, which gives the [[relative likelihood]].{first_only(sample)}"
+        "Each new observation multiplies the likelihood by one more factor. To compare shapes, each curve is divided "
+        f"by its highest point in the picture, which gives the [[relative likelihood]].{first_only(sample)}"
     )
     show(charts.one_at_a_time(fit, sample.label))
     advice = " For a longer run, choose “Simulate a sample”." if fit.n < 20 else ""
+    do = f"Add the observations one by one, up to {min(fit.n, charts.MOST_ADDED)}. Watch the peak and the width."
+    steps = np.diff(sample.y[: charts.MOST_ADDED].astype(float))
+    in_order = len(steps) > 1 and steps.any() and (steps.min() >= 0 or steps.max() <= 0)
     task(
-        f"Add the observations one by one, up to {min(fit.n, charts.MOST_ADDED)}. Watch the peak and the width.{advice}",
-        "A new value tugs the peak, and the tugs tend to get weaker as the data pile up. The curve narrows on the "
-        "whole: for most models, four times the data makes it about half as wide.",
+        (do if fit.n > 1 else "One value leaves nothing to add.") + advice,
+        "A new value tugs the peak, and in random order the tugs tend to get weaker. "
+        + "These values are sorted, so the peak may keep drifting. " * bool(in_order)
+        + "The curve narrows on the whole: for most models, four times the data makes it about half as wide.",
     )
 
 
@@ -100,26 +111,27 @@ def logs() -> None:
     sample, fit = pick_sample()
     hill = landscape.of_sample(fit).along(0)
     say(
-        "The log of a larger number is always larger, so taking logs cannot move the peak. Most optimisers search for a "
-        f"minimum, so software flips the sign as well.{first_only(sample)}"
+        "The log of a larger number is always larger, so taking logs cannot move the peak. Most search routines look "
+        f"for a minimum, so software flips the sign as well.{first_only(sample)}"
     )
     show(charts.three_scales(hill, sample.start and sample.start[:1]))
     products = by_hand.raw_products(fit, [10, 100, 1_000, 10_000, 100_000])
     table(
-        "These data at their best fit, repeated or cut to make n terms",
+        "These data at their best fit, repeated or cut to make n values",
         ["n", "The computer’s product", "Sum of logs", "The true product"],
         [(f"{n:,}", number(raw, 3), fixed(total, 1), from_log(total)) for n, raw, total in products],
     )
-    failed = next(((n, raw) for n, raw, _ in products if raw == 0 or not math.isfinite(raw)), None)
+    # A product of factors above ½ sticks at the smallest floats, and never reaches 0.
+    failed = next(((n, raw) for n, raw, _ in products if not 1e-320 < raw < math.inf), None)
     task(
         "Drag on any curve to its best point, and check the other two. Then read down the table.",
         f"All three are best at {hill.parameters[0].symbol} = {estimate(hill.peak[0], fit.se.iloc[0])}. "
         "A computer’s ordinary numbers run only from about 1e-323 to 1e308. "
         + (
-            f"By n = {failed[0]:,} the product has left that range and reads {number(failed[1])}, while the sum of logs "
-            "is still an everyday number."
+            f"By n = {failed[0]:,} the product has run out of that range and reads {number(failed[1], 3)}, while the "
+            "sum of logs is still an everyday number."
             if failed
-            else "These terms are so close to 1 that their product stays in range, which is rare."
+            else "These factors average so close to 1 that their product stays in range, which is rare."
         ),
     )
 
@@ -145,7 +157,7 @@ def grid() -> None:
         "Make the step ten times smaller. Does the winner change? Will it ever stop changing?",
         f"At a step of {number(step)} the winner is {symbol} = {ranked[0][0]}, and the true peak is at "
         f"{number(hill.peak[0], 10)}. A grid is exact only if it happens to land on the peak, and each extra digit "
-        "costs ten times the work.",
+        f"costs ten times the work. {caveats(fit)}",
     )
 
 
@@ -154,8 +166,8 @@ def calculus() -> None:
     sample, fit = pick_sample()
     hill = landscape.of_sample(fit).along(0)
     say(
-        "The slope of the log-likelihood is called the [[score]]. At a smooth peak it crosses zero, and the "
-        f"[[curvature]] there is negative; at a trough it would be positive.{first_only(sample)}"
+        "The slope of the log-likelihood is called the [[score]]. At a smooth peak it falls through zero. Its own "
+        f"slope, the [[curvature]], is negative there, and would be positive at a trough.{first_only(sample)}"
     )
     show(charts.tangent_view(hill, sample.start and sample.start[:1]))
     peak = f"{hill.parameters[0].symbol} = {estimate(hill.peak[0], fit.se.iloc[0])}"
@@ -170,18 +182,22 @@ def calculus() -> None:
 
 
 def derive(sample: pickers.Sample, fit: Fit) -> None:
-    n, total, best = fit.n, float(sample.y.sum()), tex(fit.params.iloc[0], 7)
-    if fit.status != "ok" or sample.family.name not in ("poisson", "binomial"):
-        say("For counts that are not all zero, choose Poisson or binomial to see the score solved by hand.")
+    if sample.family.name not in ("poisson", "binomial"):
+        say("To see the score solved by hand, choose counts with the Poisson or the binomial.")
         return
-    say("Setting the score to zero finds the peak exactly, with no search:")
+    if fit.status != "ok":
+        say("These counts leave the score with no zero to solve for. Change one to see it solved by hand.")
+        return
+    say("Setting the score to zero finds the peak exactly, with no search. A hat marks the estimate:")
+    n, total = fit.n, float(sample.y.sum())
+    best, curvature = tex(fit.params.iloc[0], 7), tex(-(fit.se.iloc[0] ** -2))
     if sample.family.name == "poisson":
         lines = [
             r"\log L(\lambda) &= \textstyle\sum_i (y_i \log\lambda - \lambda - \log y_i!)",
             rf"&= {tex(total, 12)} \log\lambda - {n}\lambda + \text{{a constant}}",
             rf"\text{{score}} &= {tex(total, 12)} / \lambda - {n} = 0",
             rf"\hat\lambda &= {tex(total, 12)} / {n} = {best}",
-            rf"\text{{curvature}} &= -{tex(total, 12)} / \hat\lambda^2 = {tex(-(fit.se.iloc[0] ** -2))} < 0",
+            rf"\text{{curvature}} &= -{tex(total, 12)} / \hat\lambda^2 = {curvature} < 0",
         ]
         moral = "So the estimate of λ is the sample mean."
     else:
@@ -191,14 +207,11 @@ def derive(sample: pickers.Sample, fit: Fit) -> None:
             rf"\log L(p) &= {hits} \log p + {misses} \log(1 - p) + \text{{a constant}}",
             rf"\text{{score}} &= {hits} / p - {misses} / (1 - p) = 0",
             rf"\hat p &= {hits} / {tex(n * trials, 12)} = {best}",
-            rf"\text{{curvature}} &= -{hits} / \hat p^2 - {misses} / (1 - \hat p)^2 = {tex(-(fit.se.iloc[0] ** -2))} < 0",
+            rf"\text{{curvature}} &= -{hits} / \hat p^2 - {misses} / (1 - \hat p)^2 = {curvature} < 0",
         ]
         moral = f"So p̂ is the share of successes, and N × p̂ = {number(trials * fit.params['p'])} is the sample mean."
     st.latex(r"\begin{aligned}" + r"\\".join(lines) + r"\end{aligned}")
-    say(
-        f"{moral} The constant holds the factorials. It lifts or lowers the whole curve, so it has no slope and cannot "
-        "move the peak. Books often drop it; every log-likelihood in this app keeps it."
-    )
+    say(f"{moral} The constant holds the factorials, and has no slope.")
 
 
 @lesson.step("constant", "The constant")
@@ -207,7 +220,7 @@ def dropped_constant() -> None:
     fit, rival, constant = mlecore.fit("poisson", y), mlecore.fit("geometric", y), poisson_constant(y)
     say(
         f"For the Poisson counts {listed(map(str, y))}, the factorials add {fixed(constant)} to the log-likelihood, "
-        "whatever λ is. Books and programs often leave such a constant out."
+        "whatever λ is. Books and programs often leave such a constant out, but this app keeps it."
     )
     show(without_constant(landscape.of_sample(fit), constant))
     task(

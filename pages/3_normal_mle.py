@@ -3,7 +3,6 @@
 import math
 
 import streamlit as st
-from mlecore.inference.fit import Fit
 
 import mlecore
 from mlecore import export
@@ -13,6 +12,7 @@ from mlecore.charts.samples import Candidate, sample_view
 from mlecore.charts.squares import spread_about
 from mlecore.formatting import estimate, fixed, from_log, latex, number
 from mlecore.inference import landscape
+from mlecore.inference.fit import Fit
 from mlecore.inference.surface import joint_drop
 from mlecore.ui import controls, pickers
 from mlecore.ui.display import say, show, table, task, tex
@@ -62,12 +62,14 @@ def fit_by_hand() -> None:
     with chart:
         show(sample_view(fit, sample.label, candidates, drop=max(9, 0.3 * fit.n)))
         task(
-            "Drag sideways, then up and down. Is a σ that is too small punished more or less than one that is too large?",
-            f"μ slides the bell and σ widens it. Halving the best σ costs {halved}, and doubling it only {doubled}: a "
-            f"narrow bell calls the outer values nearly impossible. The top is at {estimates(fit)}."
+            "Drag sideways, then up and down. Is a σ that is too small punished more or less than one that is too "
+            "large?",
+            f"μ slides the bell and σ widens it. Halving the best σ lowers log L by {halved}, and doubling it by only "
+            f"{doubled}: a narrow bell calls the outer values nearly impossible. The top is at {estimates(fit)}."
             + (" It beats even the truth, because it is tuned to this one sample." if sample.truth else ""),
         )
-    scored = [("Maximum", (mu, sigma), fit.loglik), *((c.label, c.values, loglik_at(sample, *c.values)) for c in candidates)]
+    scored = [("Maximum", (mu, sigma), fit.loglik)]
+    scored += [(c.label, c.values, loglik_at(sample, *c.values)) for c in candidates]
     table(
         "Candidates for these data",
         ["Candidate", "μ", "σ", "Log-likelihood", "Likelihood"],
@@ -79,20 +81,21 @@ def fit_by_hand() -> None:
 def regions() -> None:
     sample, fit = pick_sample()
     say(
-        f"Close to the top, the contours measure uncertainty. The guesses within {number(joint_drop(0.95), 3)} of the "
-        "maximum form an approximate 95% [[confidence region]]: in large samples, a region drawn this way contains the "
-        "true pair 95% of the time."
+        "Close to the top, the contours measure uncertainty. The guesses with log L within "
+        f"{number(joint_drop(0.95), 3)} of the maximum form an approximate 95% [[confidence region]]: in large "
+        "samples, a region drawn this way contains the true pair 95% of the time."
     )
     show(sample_view(fit, sample.label, truth_of(sample)))
     where = ""
     for truth in truth_of(sample):
         drop = fit.loglik - loglik_at(sample, *truth.values)
-        where = f" Here the truth is {fixed(drop, 2)} below, so it is {'inside' if drop <= joint_drop(0.95) else 'outside'}."
+        side = "inside" if drop <= joint_drop(0.95) else "outside"
+        where = f" Here the truth is {fixed(drop, 2)} below, so it is {side}."
     task(
-        "Drag along the 95% contour and read how far below the maximum you are. Then simulate samples of 10 and of "
-        "10,000, and read the axes.",
-        f"The drop stays near {number(joint_drop(0.95), 3)} all the way round.{where} A small sample gives an egg shape, "
-        "and a region that catches the truth somewhat less often than its label says. A large one gives a tiny ellipse.",
+        "Drag along the 95% contour and read how far below the maximum you are. Then choose “Simulate a sample”, with "
+        "n = 10 and 10,000, and read the axes.",
+        f"The drop stays near {number(joint_drop(0.95), 3)} all the way round.{where} A small sample gives an egg "
+        "shape, and a region that catches the truth less often than its label says. A large one gives a tiny ellipse.",
     )
 
 
@@ -107,9 +110,10 @@ def solve() -> None:
     show(tangent_view(landscape.of_sample(fit).along(1)))
     task(
         "Level the tangent and read the curvature. Work out 1 ÷ √(−curvature), and look for it in the table.",
-        f"The curvature at the top is {number(-(fit.se['sigma'] ** -2), 3)}, which gives {number(fit.se['sigma'], 3)}: the "
-        "[[standard error]] of σ̂. A sharper peak means a more certain estimate. For the normal distribution the two "
-        "standard errors come to σ̂ ÷ √n and σ̂ ÷ √(2n).",
+        f"The curvature at the top is {number(-(fit.se['sigma'] ** -2), 3)}, which gives "
+        f"{number(fit.se['sigma'], 3)}: the [[standard error]] of σ̂, or roughly how much it would vary between "
+        "samples. A sharper peak makes it smaller. For the normal distribution the two standard errors come to σ̂ ÷ "
+        "√n and σ̂ ÷ √(2n).",
     )
     st.latex(
         r"\log L(\mu, \sigma) = -n \log \sigma - \tfrac{n}{2} \log 2\pi - \frac{1}{2\sigma^2} \sum_i (y_i - \mu)^2"
@@ -121,7 +125,8 @@ def solve() -> None:
     )
     second.latex(
         r"\begin{aligned} \frac{\partial \log L}{\partial \sigma} &= -\frac{n}{\sigma} + \frac{1}{\sigma^3} \sum_i "
-        rf"(y_i - \hat\mu)^2 = 0 \\ \hat\sigma &= \sqrt{{\frac{{{tex(n * sigma**2, 6)}}}{{{n}}}}} = {tex(sigma, 5)} \end{{aligned}}"
+        r"(y_i - \hat\mu)^2 = 0 \\ "
+        rf"\hat\sigma &= \sqrt{{\frac{{{tex(n * sigma**2, 6)}}}{{{n}}}}} = {tex(sigma, 5)} \end{{aligned}}"
     )
     estimates_table(fit)
 
@@ -132,16 +137,16 @@ def divisor() -> None:
     n, sigma, sd = fit.n, fit.params["sigma"], float(sample.y.std(ddof=1))
     digits = 4 + len(str(n))
     say(
-        f"Maximum likelihood gives σ̂ = {number(sigma, digits)}, but the sample standard deviation, R’s `sd()`, is "
-        f"s = {number(sd, digits)}. Both start from the squared distances to the sample mean. σ̂ divides their sum by n, "
-        "and s by n − 1."
+        f"Maximum likelihood gives σ̂ = {number(sigma, digits)}, but the sample standard deviation, R’s `sd()`, is s "
+        f"= {number(sd, digits)}. Both start from the squared distances to the sample mean. σ̂ divides their sum by "
+        "n, and s by n − 1."
     )
     show(spread_about(fit, sample.truth[0] if sample.truth else None))
     task(
         "Look for a centre about which the data are less spread than about their own mean.",
-        "There is none. So the data are always at least as close to their own mean as to the true one, and σ̂² runs low: "
-        f"on average it is (n − 1) ÷ n of σ², here {number((n - 1) / n, digits)}. Dividing by n − 1 removes that bias "
-        "from the variance. Maximum likelihood promises the best fit to this sample, not an unbiased estimate.",
+        "There is none. So the data are always at least as close to their own mean as to the true one, and σ̂² runs "
+        f"low: on average it is (n − 1) ÷ n of σ², here {number((n - 1) / n, digits)}. Dividing by n − 1 removes that "
+        "bias from the variance. Maximum likelihood promises the best fit to this sample, not an unbiased estimate.",
     )
     squares = tex(n * sigma**2, digits)
     st.latex(

@@ -1,15 +1,15 @@
 """Lesson 4: a normal distribution whose mean follows a line."""
 
 import streamlit as st
-from mlecore.inference.demonstrations import TWO_GROUPS_SLOPE, two_groups
-from mlecore.inference.fit import Fit
-from mlecore.inference.least_squares import least_squares
 
 from mlecore import export
 from mlecore.charts.demonstrations import residuals_by_slope
 from mlecore.charts.regression import regression_view
 from mlecore.charts.squares import movable_points
-from mlecore.formatting import estimate, fixed, number, p_value
+from mlecore.formatting import counted, estimate, fixed, number, p_value
+from mlecore.inference.demonstrations import TWO_GROUPS_SLOPE, two_groups
+from mlecore.inference.fit import Fit
+from mlecore.inference.least_squares import least_squares
 from mlecore.ui import controls, pickers
 from mlecore.ui.display import plain, say, show, table, task, tex
 from mlecore.ui.lesson import Lesson
@@ -42,8 +42,8 @@ def line() -> None:
     task(
         "Drag on the surface to fit the line. Then change σ. Does the best line move?",
         f"The best line has α = {alpha} and β = {beta} whatever σ is: σ only makes the hill steeper or flatter. The "
-        f"overall maximum, {fixed(fit.loglik)}, also needs σ = {sigma}. The model asks only that "
-        f"{plain(data.y)} be normal around the line, not that its overall histogram be normal.",
+        f"overall maximum, {fixed(fit.loglik)}, also needs σ = {sigma}. The model takes each "
+        f"{plain(data.y)} to be normal around the line, independent of the rest, and with the same σ.",
     )
 
 
@@ -80,7 +80,7 @@ def beside_least_squares() -> None:
                 ],
             )
             st.markdown(
-                f"Residual standard error {number(lm.residual_se, 7)} on {lm.df:,} degrees of freedom.  \n"
+                f"Residual standard error {number(lm.residual_se, 7)} on {counted(lm.df, 'degree')} of freedom.  \n"
                 f"R² {number(lm.r_squared)}, adjusted {number(lm.adj_r_squared)}.  \n"
                 f"F {number(lm.f)} on 1 and {lm.df:,} degrees of freedom, p {p_value(lm.f_pvalue, sign=True)}."
             )
@@ -92,8 +92,8 @@ def beside_least_squares() -> None:
     task(
         "Compare the two tables. What agrees exactly, and what only nearly?",
         "The intercept and slope agree exactly. Least squares divides RSS by n − 2, because two coefficients were "
-        f"fitted, so its σ and its standard errors are {number(lm.residual_se / sigma, 7)} times as large. Least squares "
-        "itself needs no normal distribution; normal errors are what make it equal to maximum likelihood.",
+        f"fitted, so its σ and its standard errors are {number(lm.residual_se / sigma, 7)} times as large. Least "
+        "squares itself needs no normal distribution; normal errors are what make it equal to maximum likelihood.",
     )
 
 
@@ -102,8 +102,8 @@ def residuals() -> None:
     x, y = two_groups()
     fit = fitted(pickers.Scatter.of(list(zip(x, y, strict=True))))
     say(
-        "These simulated data meet every assumption of the model, yet y has two humps. You can see them on the right, "
-        "because a flat line’s [[residuals|residual]] are just y minus its mean."
+        "These simulated data meet every assumption of the model, yet y has two humps. You can see them in the "
+        "histogram, because a flat line’s [[residuals|residual]] are just y minus its mean."
     )
     show(residuals_by_slope(x, y))
     task(
@@ -122,7 +122,8 @@ def centre() -> None:
     fit = fitted(data)
     say(
         "The intercept is the line’s height at x = 0. When the data are far from 0, tilting the line swings that "
-        f"height a long way, and the hill becomes a slanted ridge. Here α̂ and β̂ correlate at **{fixed(correlation(fit))}**."
+        "height a long way, and the hill becomes a slanted ridge. Here α̂ and β̂ correlate at "
+        f"**{fixed(correlation(fit))}**."
     )
     show(regression_view(fit, data.x, data.y))
     task(
@@ -138,10 +139,10 @@ def points() -> None:
     say("Now the line is always the best fit, and the data are yours to move. Drag a point, or type its place below.")
     show(movable_points(POINTS))
     task(
-        "Lift a middle point by 3, and put it back. Then lift the last point by the same amount.",
-        "The middle point mostly raises the line, and inflates σ. The outer one tilts it, because points far from the "
-        "mean of x have more leverage. Bunch the points together sideways, and the regions grow along the slope: the "
-        "data no longer pin it down.",
+        "Lower a middle point by 3, and put it back. Then lower the last point by the same amount.",
+        "The middle point mostly lowers the line, and inflates σ. The outer one tilts it, because points far from the "
+        "mean of x have more leverage. Bunch the points together sideways, and the confidence regions grow along the "
+        "slope: the data no longer pin it down.",
     )
     fitted(pickers.Scatter.of(POINTS))
 

@@ -1,9 +1,9 @@
 """Lesson 5: regression for counts and for yes-or-no outcomes."""
 
+import math
 from itertools import pairwise
 
 import streamlit as st
-from mlecore.inference.fit import Fit
 
 import mlecore
 from mlecore import export
@@ -11,6 +11,8 @@ from mlecore.charts import counts as charts
 from mlecore.charts.regression import pair_view, regression_view
 from mlecore.formatting import counted, fixed, from_log, number, p_value
 from mlecore.inference import counts
+from mlecore.inference.fit import Fit
+from mlecore.inference.meaning import ratio_text
 from mlecore.tables.datasets import DATASETS
 from mlecore.ui import controls, pickers
 from mlecore.ui.display import plain, say, show, table, task, tex
@@ -30,6 +32,12 @@ def offered(fit: Fit) -> Fit:
     return fit
 
 
+def factor_per_unit(fit: Fit) -> str:
+    """exp(β̂), with enough digits to tell it from 1 when a unit of x is small."""
+    slope = fit.params.iloc[1]
+    return ratio_text(math.exp(slope)) if abs(slope) < 1 else from_log(slope, 4)
+
+
 @lesson.step("poisson", "Counts")
 def poisson() -> None:
     with controls.row():
@@ -37,14 +45,14 @@ def poisson() -> None:
         on_link_scale = controls.toggle("link", "Link scale")
     fit = offered(data.fit("poisson"))
     say(
-        "Counts cannot be negative, and they spread out as they grow. So swap the normal distribution for a Poisson, and "
-        "make the *log* of its mean a straight line. That log is called the [[link function]]."
+        "Counts cannot be negative, and tend to spread out as they grow. So swap the normal distribution for a "
+        "Poisson, and make the *log* of its mean a straight line. That log is called the [[link function]]."
     )
     show(regression_view(fit, data.x, data.y, on_link_scale))
     task(
         "Fit the curve, and watch the sideways bars spread as the mean grows. Then switch to the link scale.",
-        f"The maximum log-likelihood is {fixed(fit.loglik, 5)}. On the link scale the curve is a straight line. So each "
-        f"extra unit of {plain(data.x)} *multiplies* the expected count, by exp(β̂) = {from_log(fit.params.iloc[1], 4)}: "
+        f"The maximum log-likelihood is {fixed(fit.loglik, 5)}. On the link scale the curve is a straight line. So "
+        f"each extra unit of {plain(data.x)} *multiplies* the expected count, by exp(β̂) = {factor_per_unit(fit)}: "
         "the rate ratio.",
     )
     st.latex(r"y_i \sim \text{Poisson}(\lambda_i) \qquad \log \lambda_i = \alpha + \beta x_i")
@@ -63,14 +71,17 @@ def equations() -> None:
     show(charts.score_balance(fit))
     task(
         "Make the first pair of bars match. How many guesses can do that? Now match both pairs at once.",
-        "A whole line of guesses matches the first pair, along the ridge. Only the maximum matches both. In general no "
-        "formula solves these equations, so software searches for the answer, as the next lesson shows.",
+        "Endless guesses match the first pair: every β has an α that does. Only the maximum matches both. In general "
+        "no formula solves these equations, so software searches for the answer, as the next lesson shows.",
     )
     observed, _ = counts.score_equations(fit)
     st.latex(
-        r"\begin{aligned} \log L &= \textstyle\sum_i \left[ y_i (\alpha + \beta x_i) - e^{\alpha + \beta x_i} - \log y_i! \right] \\"
-        rf"\partial \log L / \partial \alpha &= \textstyle\sum_i (y_i - \lambda_i) = {tex(observed[0], 9)} - \sum_i \lambda_i = 0 \\"
-        rf"\partial \log L / \partial \beta &= \textstyle\sum_i x_i (y_i - \lambda_i) = {tex(observed[1], 9)} - \sum_i x_i \lambda_i = 0"
+        r"\begin{aligned} \log L &= \textstyle\sum_i "
+        r"\left[ y_i (\alpha + \beta x_i) - e^{\alpha + \beta x_i} - \log y_i! \right] \\"
+        r"\partial \log L / \partial \alpha &= \textstyle\sum_i (y_i - \lambda_i) = "
+        rf"{tex(observed[0], 9)} - \sum_i \lambda_i = 0 \\"
+        r"\partial \log L / \partial \beta &= \textstyle\sum_i x_i (y_i - \lambda_i) = "
+        rf"{tex(observed[1], 9)} - \sum_i x_i \lambda_i = 0"
         r"\end{aligned}"
     )
 
@@ -82,14 +93,15 @@ def logistic() -> None:
         on_link_scale = controls.toggle("link", "Link scale")
     fit = offered(data.fit("binomial"))
     say(
-        "For successes and failures the distribution is binomial. A probability must stay between 0 and 1, so the straight "
-        "line is for the log of the odds, or logit. This is logistic regression."
+        "For successes and failures the distribution is binomial. Its p must stay between 0 and 1, so the straight "
+        "line is for the log of the odds p ÷ (1 − p), or logit. This is logistic regression."
     )
     show(regression_view(fit, data.x, f"share {data.y}" if data.trials else data.y, on_link_scale))
     task(
         "Follow the ridge in both directions. What stays put, and what changes?",
-        "The curve keeps about the same height in the middle of the data, while it gets steeper or flatter. At the maximum, "
-        f"{fixed(fit.loglik)}, each extra unit of {plain(data.x)} multiplies the odds by {from_log(fit.params.iloc[1], 4)}.",
+        "The curve keeps about the same height at one place among the data, while it gets steeper or flatter. At the "
+        f"maximum, {fixed(fit.loglik)}, each extra unit of {plain(data.x)} multiplies the odds by "
+        f"{factor_per_unit(fit)}.",
     )
     st.latex(r"y_i \sim \text{Binomial}(N_i,\ p_i) \qquad \log \frac{p_i}{1 - p_i} = \alpha + \beta x_i")
     estimates_table(fit, COEFFICIENTS, "Odds ratio")
@@ -122,15 +134,16 @@ def log_link() -> None:
     fit = offered(data.fit("poisson"))
     y = data.frame[data.y]
     say(
-        f"Why not take logs of the counts and use least squares? These data have {counted(int((y == 0).sum()), 'zero')}, "
-        "and log 0 does not exist, so you would first have to add some constant c."
+        "Why not take logs of the counts and use least squares? These data have "
+        f"{counted(int((y == 0).sum()), 'zero')}, and log 0 does not exist, so you would first have to add some "
+        "constant c."
     )
     show(charts.log_link_or_log_y(fit, data.x, data.y))
     task(
         f"Drag c from 1 down to 0.001. Compare each fitted total with the observed total, {y.sum():,}.",
-        "The slope depends on a c that you made up, and the fitted counts come out too low, because the mean of logs is "
-        "below the log of the mean. A log link takes the log of the *mean*, which is above 0 even where a count is 0. It "
-        "needs no c, and its fitted total is exact.",
+        "The slope depends on a c that you made up, and the fitted counts come out too low, because the mean of logs "
+        "is below the log of the mean. A log link takes the log of the *mean*, which is above 0 even where a count is "
+        "0. It needs no c, and its fitted total is exact.",
     )
 
 
@@ -168,10 +181,11 @@ def overdispersion() -> None:
     narrow, wide = fits.values()
     task(
         "Jump to the maximum under each model. Do the sideways bars reach the points? Compare the standard errors.",
-        "Many points lie where the Poisson bars are nearly empty. It takes the counts to be more informative than they "
-        f"are, so its [[standard error]] is too small. The negative binomial’s is {number(wide.se.iloc[1] / narrow.se.iloc[1], 2)} "
-        f"times as large{', and close to the real spread' * simulated}. A likelihood ratio test of the two gives "
-        f"p {p_value(mlecore.lr_test(narrow, wide).pvalue, sign=True)}.",
+        "Many points lie where the Poisson bars are nearly empty. That model takes the counts to be more informative "
+        "than they are, so its [[standard error]] is too small. The negative binomial’s is "
+        f"{number(wide.se.iloc[1] / narrow.se.iloc[1], 2)} times as "
+        f"large{', and close to the real spread' * simulated}. It also wins by [[AIC]] and by a [[likelihood ratio "
+        f"test]] (p {p_value(mlecore.lr_test(narrow, wide).pvalue, sign=True)}), which the next step explains.",
     )
 
 
@@ -213,18 +227,21 @@ def predictors() -> None:
     show(pair_view(full, list(full.params.index[-2:])))
     task(
         "These counts were simulated, and one of moisture and shade has no effect at all. Which one?",
-        "Shade. A useless predictor still gains about 0.5 on average. [[AIC]] charges 2 for each coefficient, against "
-        "twice the gain. The likelihood ratio test compares twice the gain with a χ² distribution, and p is the chance "
-        "of gaining that much from a useless predictor. Both need the same response and the same rows.",
+        "Shade. A useless predictor still gains about 0.5 on average. [[AIC]] falls, which is better, only if a "
+        "coefficient gains more than 1. The [[likelihood ratio test]] compares twice the gain with a χ² distribution, "
+        "and [[p|p-value]] is the chance that a useless predictor gains at least that much. Both need the same "
+        "response and the same rows.",
     )
 
 
 lesson.recap(
-    "A generalised linear model is a distribution, a [[link function]] and a straight line. Its log-likelihood is still "
-    "a sum of terms.",
+    "A generalised linear model is a distribution, a [[link function]] and a straight line. Its log-likelihood is "
+    "still a sum of terms.",
     "Poisson slopes are logs of rate ratios, and logistic slopes are logs of odds ratios.",
     "A log link models the log of the mean, not the mean of the logs, so zeros are no trouble.",
-    "With [[separation]] there is no maximum. With [[overdispersion]] there is one, but its standard errors are too small.",
-    "Compare models of the same rows by [[AIC]], or by a likelihood ratio test when one is a special case of the other.",
+    "With [[separation]] there is no maximum. With [[overdispersion]] there is one, but Poisson standard errors are "
+    "too small.",
+    "Compare models of the same response and rows by [[AIC]], or by a [[likelihood ratio test]] when one is a special "
+    "case of the other.",
 )
 lesson.run()

@@ -17,6 +17,7 @@ from mlecore.inference.step_sizes import step_sizes
 from mlecore.optimize.methods import METHODS
 from mlecore.ui import controls, pickers
 from mlecore.ui.display import plain, say, show, table, task
+from mlecore.ui.frame import explained
 from mlecore.ui.lesson import Lesson
 
 lesson = Lesson("optimizers")
@@ -25,7 +26,7 @@ HOW = {
     "gradient": "**Gradient ascent** measures the slope and steps straight uphill. On a narrow ridge it zigzags.",
     "newton": "**Newton** also measures the [[curvature]]. It fits a quadratic (orange) and jumps towards its top (+).",
     "bfgs": "**BFGS** measures only slopes, and learns the [[curvature]] from how they change along the way.",
-    "nelder-mead": "**Nelder–Mead** only compares heights. It flips its orange simplex away from the lowest corner.",
+    "nelder-mead": "**Nelder–Mead** only compares heights. It flips its orange set of points away from the lowest one.",
     "annealing": "**Simulated annealing** jumps at random and sometimes goes downhill, less and less as it cools.",
 }
 DENSITIES = {
@@ -99,7 +100,7 @@ def the_race() -> None:
         "point tried.",
         f"{verdict(outcome)} Slopes and curvatures are not free: here they come from extra evaluations close by. No "
         "search knows where the top is. Annealing stops when it has cooled, and the rest when they gain almost "
-        f"nothing more or have spent {race.BUDGET:,} evaluations.",
+        f"nothing more, find no way up, or have spent {race.BUDGET:,} evaluations.",
     )
 
 
@@ -195,12 +196,15 @@ def noisy_hessian() -> None:
         )
     else:
         say(
-            "This line’s estimates are right. Their [[standard errors|standard error]] come from the [[Hessian]], "
-            f"which software often measures by nudging each parameter by a tiny step. With h = {h}, rounding puts the "
-            f"worst of them {error:.0%} out."
+            "This line’s estimates are right. Their [[standard errors|standard error]] come from the [[Hessian]], a "
+            f"table of curvatures, often measured by nudging each parameter θ by a tiny step h. With h = {h}, "
+            f"rounding puts the worst of them {error:.0%} out."
         )
     show(step_size_view(sizes, chosen))
-    st.latex(r"\ell''(\theta) \approx \frac{\ell(\theta + h) - 2\,\ell(\theta) + \ell(\theta - h)}{h^2}")
+    st.latex(
+        r"\ell = \log L \qquad \allowbreak "
+        r"\ell''(\theta) \approx \frac{\ell(\theta + h) - 2\,\ell(\theta) + \ell(\theta - h)}{h^2}"
+    )
     columns = (sizes.exact, sizes.by_differences[chosen], sizes.fitted)
     table(
         "Standard errors of the line through 1,000 heights and weights",
@@ -232,9 +236,9 @@ def cliff() -> None:
         )
     else:
         say(
-            f"These {n} made-up waits are uniform between 0 and θ. A smaller θ is better, until it passes the longest "
-            "wait and the data become impossible. Gradient ascent creeps up to the cliff and reports failure, as the "
-            "slope never eases. BFGS takes no step unless the slope eases, so it stays at "
+            f"These {n} made-up waits are uniform between 0 and θ. A smaller θ is better, until it drops below the "
+            "longest wait and the data become impossible. Gradient ascent creeps up to the cliff and reports failure, "
+            "as the slope never eases. BFGS takes no step unless the slope eases, so it stays at "
             f"{outcome.place(outcome.runs['BFGS'].end.point)}."
         )
     replay(outcome)
@@ -267,17 +271,27 @@ def own_density() -> None:
             for index, name in enumerate(density.names)
         }
     say(
-        "Type any log-density. Each name other than y is a parameter, and you may have two. `mlecore.mle` does the "
-        "rest."
+        "Type any log-density. Each name other than y, e and pi is a parameter, and you may have two. `mlecore.mle` "
+        "does the rest."
     )
-    result = typed.fit_density(density, data.y, bounds)
+    # The task ends in a refusal, and must still be there to explain it.
+    with explained():
+        typed_results(typed.fit_density(density, data.y, bounds), density, data.label)
+    task(
+        "Type the exponential, `log(rate) - rate*y`. Then delete `log(rate)`. Why is there no longer a maximum?",
+        "For positive data the estimate is 1 ÷ the mean. The deleted term keeps the area under the density at 1. "
+        "Without it, a lower rate raises the curve everywhere at no cost.",
+    )
+
+
+def typed_results(result: typed.TypedFit, density: typed.Density, label: str) -> None:
     fit = result.fit
     if not result.normalised:
         st.warning(
             "At these estimates your formula does not seem to have a total of 1 over y. If a constant is missing, "
             "only the log-likelihood is off. If the missing part involves a parameter, the estimates are wrong too."
         )
-    show(typed_view(result, data.label))
+    show(typed_view(result, label))
     table(
         f"At the top, log L = {fixed(fit.loglik)}",
         ["Parameter", "Estimate", "Standard error"],
@@ -288,11 +302,6 @@ def own_density() -> None:
     )
     for note in fit.model.remarks(fit.theta):
         st.caption(plain(note))
-    task(
-        "Type the exponential, `log(rate) - rate*y`. Then delete `log(rate)`. Why is there no longer a maximum?",
-        "For positive data the estimate is 1 ÷ the mean. The deleted term keeps the area under the density at 1. "
-        "Without it, a lower rate raises the curve everywhere at no cost.",
-    )
 
 
 lesson.recap(
@@ -302,6 +311,6 @@ lesson.recap(
     "methods.",
     "Give the search an easy hill: take the log of a positive parameter, and centre and rescale the predictors.",
     "[[Standard errors|standard error]] from a numerical [[Hessian]] are only as good as its steps.",
-    "A maximum can lie on an edge, where no derivative is zero and curvature gives no standard error.",
+    "A maximum can lie on an edge, where the slope need not be zero and curvature gives no standard error.",
 )
 lesson.run()

@@ -108,8 +108,8 @@ def intervals() -> None:
     section = section_of(example)
     lesson.code(lambda: scripts.intervals(section))
     say(
-        "A [[confidence interval]] can keep every value above a cut. The *profile* interval cuts the curve itself. "
-        "The [[Wald interval]] cuts the parabola, so the two differ as much as those curves do."
+        "A [[confidence interval]] can be every value whose log L is above a cut. The *profile* interval cuts the "
+        "curve itself. The [[Wald interval]] cuts the parabola, so the two differ as those curves do."
     )
     show(curve_charts.intervals(section))
     st.latex(
@@ -144,8 +144,9 @@ def tests() -> None:
     example = studies.model_with_data()
     lesson.code(lambda: scripts.tests(example))
     say(
-        "Could the truth be some *null* value? Measure how far the curve has dropped there, how far away the peak "
-        "is, or how steep the slope is. If the null is true and n is large, each statistic follows the χ² curve."
+        "Could the truth be some *null* value? Measure how far the curve has dropped there, how far away the peak is, "
+        "or how steep the slope is. Each gives a statistic, which follows the χ² curve if the null is true and n is "
+        "large."
     )
     show(curve_charts.three_tests(section_of(example)))
     null = {example.name: example.null}
@@ -170,7 +171,7 @@ def tests() -> None:
         f"All three are 0 at the peak, and on a true parabola they would agree everywhere. At {example.symbol} = "
         f"{number(example.null)}, Wald gives p {p_value(wald.pvalue, sign=True)} and the likelihood ratio gives p "
         f"{p_value(ratio.pvalue, sign=True)}. Wald sees only the peak. A very strong logistic effect has a flat peak "
-        "with a cliff beside it, so Wald can miss it altogether: the Hauck–Donner effect.",
+        "with a steep drop beside it, so Wald can miss it altogether: the Hauck–Donner effect.",
     )
 
 
@@ -187,7 +188,7 @@ def sampling() -> None:
     found = simulated(experiments.shrinkage, example, *settings)
     show(sampling_charts.shrinking(example, found))
     table(
-        "Bias is the mean estimate minus the truth, ± its Monte Carlo standard error",
+        "Bias is the mean estimate minus the truth, ± the simulation’s own standard error",
         ["n", "Bias", "Standard deviation", "In theory", "On an edge", "No maximum"],
         [
             (
@@ -276,7 +277,7 @@ def coverage() -> None:
         "hundred samples at most."
     )
     task(
-        "Which methods keep their promise? Drag the level, then raise n.",
+        "Which methods keep their promise? Drag the promised level, then raise n.",
         (
             f"At 95%, {listed(METHODS[m] for m in found.short)} fell short by more than two Monte Carlo errors. "
             if found.short
@@ -333,8 +334,9 @@ def good() -> None:
         task(
             "Drag through the simulated samples. Do any look like the data? Compare the horse kicks with the "
             "discoveries.",
-            verdict + "Counts that vary more than a Poisson allows score too low. Counts have no units to change, and "
-            "their log-likelihood is never above 0, but it falls with every added observation.",
+            verdict
+            + "Counts that vary more than a Poisson allows tend to fall below the pile. Counts have no units to "
+            "change, and their log-likelihood is never above 0, but it falls with every added observation.",
         )
         return
     st.latex(rf"\log L(c\,y) = \log L(y) - n \log c = {tex(fit.loglik, 5)} - {fit.n} \log c")
@@ -378,9 +380,9 @@ def transform() -> None:
 
 lesson.recap(
     "A [[standard error]] comes from the [[curvature]] at the peak, and falls as 1 ÷ √n.",
-    "Refit the other parameters. A slice pretends that you know them, and can be far too narrow.",
+    "Refit the other parameters. A slice pretends that you know them, and its interval can be far too narrow.",
     "Wald intervals and tests trust a parabola. When the curve is not one, prefer the [[profile likelihood]] and the "
-    "likelihood ratio test.",
+    "[[likelihood ratio test]].",
     "“95%” is a promise about repeated samples. Small samples can break it, and a wrong model can break it at any n.",
     "A log-likelihood means something only beside another one: for the same response, on the same scale.",
 )

@@ -45,7 +45,7 @@ def load_a_table() -> None:
         f"Up to {limits.MAX_BYTES // limits.MEGABYTE} MB, {limits.MAX_ROWS:,} rows and {limits.MAX_COLUMNS:,} columns; "
         f"a workbook may unpack to {limits.MAX_UNPACKED_BYTES // limits.MEGABYTE} MB, and a model may have "
         f"{MAX_COEFFICIENTS} coefficients. Your table stays in the server’s memory for this visit only, and never goes "
-        "on disk or into a link. Every lesson’s data picker offers it as “Your table”."
+        "on disk or into a link. Most data pickers in lessons 2 to 6 offer it as “Your table”."
     )
     if loaded := loading.current():
         loading.review(loaded)
@@ -154,6 +154,8 @@ def regression() -> None:
                 f"{counted(classical.df, 'degree')} of freedom. The coefficients’ standard errors and p-values are "
                 "those of R’s lm; sigma is the maximum likelihood estimate."
             )
+        else:
+            figures += " These p-values are Wald’s; “Compare models” has likelihood ratio tests."
         st.caption(plain(" ".join([meaning.rows_used(fit), figures, *fit.model.remarks(fit.theta)])))
         findings.download("Estimates", "estimates.csv", lambda: findings.report_frame(estimates))
 
@@ -195,8 +197,8 @@ def picture(loaded: Loaded, fit: Fit) -> None:
     elif view == "residuals":
         show(loaded.remembered("residuals", None, lambda: checks.residual_checks(fit)))
         say(
-            "If the model is right, these residuals are standard normal whatever the family: an even band, with about "
-            "1 in 20 beyond the dotted lines. A bend suggests a missing term, and a funnel the wrong family."
+            "If the model is right, these residuals are roughly standard normal whatever the family: an even band, "
+            "with about 1 in 20 beyond the dotted lines. A bend suggests a missing term, and a funnel the wrong family."
             + " Each count’s residual has a random part, which smooths out the steps."
             * model.family.discrete
         )
@@ -204,7 +206,10 @@ def picture(loaded: Loaded, fit: Fit) -> None:
         show(loaded.remembered("surface", pair, lambda: pair_view(fit, pair)))
     else:
         findings.comparison_table(loaded.remembered("comparison", None, lambda: compare(fit)))
-        say("A lower [[AIC]] is better. A small p says that the larger of two models gains more than by chance.")
+        say(
+            "A lower [[AIC]] is better. A small [[p|p-value]] says that chance alone would seldom give the larger "
+            "model such a gain."
+        )
 
 
 lesson.run()

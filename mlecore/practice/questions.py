@@ -44,7 +44,7 @@ QUESTIONS = {
         ),
         Question(
             "Can a log-likelihood be positive?",
-            "Yes, for measurements: a density can exceed 1. For counts it cannot, because every term is a probability.",
+            "Yes, for measurements: a density can exceed 1. For counts it cannot, because a probability cannot.",
             "single_value",
             {"step": "density", "strip": "0.2,0.2"},
         ),
@@ -66,9 +66,8 @@ QUESTIONS = {
     "Finding the maximum": [
         Question(
             "Why does σ̂ differ from sd()?",
-            "Maximum likelihood divides the sum of squares by n. "
-            "R’s sd() divides it by n − 1, which makes the variance "
-            "unbiased.",
+            "Maximum likelihood divides the sum of squares by n. R’s sd() divides it by n − 1, which makes the "
+            "variance unbiased.",
             "normal_mle",
             {"step": "divisor"},
         ),

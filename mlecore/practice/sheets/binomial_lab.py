@@ -121,7 +121,6 @@ def trays_mean(y: Any) -> Prediction:
             ],
         ),
         hints=["p̂ is the share of all the seeds that sprouted.", f"Both figures start from the same total, {hits}."],
-        solution=f"N × p̂ = {_TRIALS} × {best:g} = {number(_TRIALS * best)}, and the sample mean is {hits} ÷ "
-        f"{len(y)} = "
-        f"{number(y.mean())}. The fitted binomial has the same mean as the data.",
+        solution=f"N × p̂ = {_TRIALS} × {best:g} = {number(_TRIALS * best)}, and the sample mean is {hits} ÷ {len(y)} "
+        f"= {number(y.mean())}. The fitted binomial has the same mean as the data.",
     )

@@ -100,9 +100,8 @@ def glm_term(x: int, y: int) -> Formula:
     alpha, beta = np.linspace(0.2, 1.8, 12), np.resize([0.3, 0.05, 0.5, 0.15, 0.4], 12)
     line = f"(alpha + {x}*beta)"
     return Formula(
-        question=f"In a Poisson regression with a log link, one plot has x = {x} and the count y = {y}. "
-        "Write its whole "
-        "term of the log-likelihood as a formula in `alpha` and `beta`.",
+        question=f"In a Poisson regression with a log link, one plot has x = {x} and the count y = {y}. Write its "
+        "whole term of the log-likelihood as a formula in `alpha` and `beta`.",
         probes={"alpha": alpha, "beta": beta},
         answer=REGRESSIONS["poisson"].logpdf(y, alpha + beta * x),
         is_log=True,
@@ -110,7 +109,7 @@ def glm_term(x: int, y: int) -> Formula:
         mistakes=[
             Mistake("constant", f"{y}*{line} - exp{line}", f"The term with {y}! is missing. {DROPPED}"),
             Mistake(
-                "no_link", f"{y}*log{line} - {line} - log({y}!)", "You set λ equal to the line. It is log λ that is."
+                "no_link", f"{y}*log{line} - {line} - log({y}!)", "You set λ equal to the line, which gives log λ."
             ),
             Mistake(
                 "no_exp", f"{y}*{line} - {line} - log({y}!)", "The second term is λ itself, which is exp of the line."
@@ -133,9 +132,8 @@ def curve_peak(y: Any) -> Climb:
     fit = mlecore.regress("y ~ x", pd.DataFrame({"x": _DOSES, "y": y}), "poisson")
     alpha, beta = fit.params
     return Climb(
-        question="These counts are Poisson, with the mean exp(α + βx). The log-likelihood surface is hidden. "
-        "Drag α and "
-        "β to its top.",
+        question="These counts are Poisson, with the mean exp(α + βx). The log-likelihood surface is hidden. Drag α "
+        "and β to its top.",
         fit=fit,
         hints=[
             "exp(α) is the curve’s height at x = 0, and β sets how fast it grows.",

@@ -107,10 +107,9 @@ def hundred_winner(mu: float, sigma: float, mu_b: float, sigma_b: float) -> Pred
     bells = [np.exp(FAMILIES["normal"].logpdf(along, *values)) for values in ((mu, sigma), (mu_b, sigma_b))]
     return Prediction(
         question=f"The Normal MLE lesson’s {len(y)} values have a mean of {number(y.mean(), 3)} and a standard "
-        "deviation "
-        f"of {number(y.std(), 2)}. {_candidates(mu, sigma, mu_b, sigma_b)} Which has the higher likelihood?",
+        f"deviation of {number(y.std(), 2)}. {_candidates(mu, sigma, mu_b, sigma_b)} Which has the higher likelihood?",
         options={
-            "A": "A’s bell is too narrow to reach the outer values, and each of those costs it dearly.",
+            "A": "A’s bell leaves too many values out in its tails, and each of those costs it dearly.",
             "They are equal": "Both are tiny, but tiny numbers can be far apart. Compare their logs.",
             "B": "B’s wide bell spreads its density thinly, and much of it lies where there are no data.",
         },
@@ -128,8 +127,8 @@ def hundred_winner(mu: float, sigma: float, mu_b: float, sigma_b: float) -> Pred
         hints=[
             "Sketch both bells over the data. "
             "A value far out in a bell’s tail costs more than one near its middle gains.",
-            r"Per value, a candidate scores $-\log\sigma - \big(s^2 + (\bar y - \mu)^2\big) / (2\sigma^2)$, plus a "
-            "constant, where $s$ is the data’s standard deviation.",
+            r"Per value, a candidate scores $-\log\sigma - \big(\hat\sigma^2 + (\bar y - \mu)^2\big) / (2\sigma^2)$, "
+            "plus a constant, where σ̂ is the data’s standard deviation.",
         ],
         solution=f"A has log L = {fixed(a, 4)}, so L = {from_log(a, 4)}. B has log L = {fixed(b, 4)}, so "
         f"L = {from_log(b, 4)}. The less negative log is the higher one: {'A' if a > b else 'B'} predicted these data "

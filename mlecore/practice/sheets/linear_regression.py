@@ -140,8 +140,7 @@ def wrong_sigma(y: Any, times: int) -> Prediction:
         ),
         hints=[r"The line enters the log-likelihood only through $-\text{RSS} / (2\sigma^2)$."],
         solution=f"{reason} The peak is lower, by {fixed(right.max() - wrong.max(), 2)}, and {times} times as wide, "
-        "but "
-        f"it is still at β = {number(beta, 3)}.",
+        f"but it is still at β = {number(beta, 3)}.",
     )
 
 

@@ -188,7 +188,7 @@ def more_data(y: Any, times: int) -> Prediction:
             "Just as wide": "The same mean puts the peak in the same place, but each extra count sharpens it.",
             f"1/{root} as wide": "",
             f"1/{times} as wide": f"It is the [[curvature]] that grows {times}-fold. "
-            "The width follows its square root.",
+            "The width shrinks only by the square root of that.",
         },
         answer=int(np.argmin(np.abs(np.array([1, root, times]) - wide / narrow))),
         picture=Picture(
@@ -205,7 +205,6 @@ def more_data(y: Any, times: int) -> Prediction:
             "Near its top the log-likelihood falls with the *square* of the distance from the peak.",
         ],
         solution=f"Their log-likelihood falls {times} times as fast, and it falls with about the square of the "
-        "distance. "
-        f"So it drops by any given amount in about 1/{root} of the distance. The [[standard errors|standard error]] "
-        f"are {number(wide, 3)} and {number(narrow, 3)}.",
+        f"distance. So it drops by any given amount in about 1/{root} of the distance. The [[standard errors|standard "
+        f"error]] are {number(wide, 3)} and {number(narrow, 3)}.",
     )

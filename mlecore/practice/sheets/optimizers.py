@@ -36,9 +36,8 @@ def gradient_step(y: Any, start: float, rate: float) -> Number:
     score, _ = _derivatives(y, start)
     answer = start + rate * score
     return Number(
-        question=f"{_setting(y, start)} Gradient ascent moves by {rate:g} times the slope of log L. "
-        "What is λ after one "
-        "step?",
+        question=f"{_setting(y, start)} Gradient ascent moves by {rate:g} times the slope of log L. What is λ after "
+        "one step?",
         answer=answer,
         mistakes=[
             Mistake("downhill", start - rate * score, "You went downhill. Subtracting the slope is for *minimising*."),
@@ -74,7 +73,9 @@ def newton_step(y: Any, start: float) -> Number:
         ],
         solution=f"At λ = {start:g} the slope is {number(score, 5)} and the curvature is {number(curvature, 5)}, so\n\n"
         rf"$\lambda = {start:g} - \dfrac{{{tex(score)}}}{{{tex(curvature)}}} = {tex(start + move)}$"
-        f"\n\nThe peak is at {number(y.mean(), 5)}.",
+        f"\n\nThe peak is at {number(y.mean(), 5)}."
+        + " This step lands where λ cannot be, so a real search would shorten it."
+        * (start + move <= 0),
     )
 
 
@@ -145,7 +146,6 @@ def two_peaks(far: float, share: float) -> Prediction:
             ],
         ),
         hints=["Each cluster of values makes its own peak, with a valley between them. Which side is the start on?"],
-        solution=f"It stops near {number(end, 2)}, and the highest peak is near {number(top, 2)}. "
-        f"{blind} So try several "
-        "starts.",
+        solution=f"It stops near {number(end, 2)}, and the highest peak is near {number(top, 2)}. {blind} So try "
+        "several starts.",
     )

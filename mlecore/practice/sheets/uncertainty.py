@@ -31,8 +31,7 @@ def standard_error(y: Any) -> Number:
     information = se**-2
     return Number(
         question=f"The log-likelihood of {len(y)} Poisson counts peaks at λ̂ = {number(fit.params['lambda'])}, where "
-        "its "
-        f"[[curvature]] is {number(-information, 5)}. What is the [[standard error]] of λ̂?",
+        f"its [[curvature]] is {number(-information, 5)}. What is the [[standard error]] of λ̂?",
         answer=se,
         mistakes=[
             Mistake("variance", se**2, "That is the variance of the estimate. Take its square root."),
@@ -164,7 +163,7 @@ def aic(y: Any, first: int) -> Number:
             Mistake("forgot_sigma", fit.aic - 2, "You counted the intercept and the slope. σ was fitted too."),
             Mistake("no_penalty", -2 * fit.loglik, "That is −2 log L. Add 2 for each fitted parameter."),
             Mistake("undoubled", 2 * k - fit.loglik, "The log-likelihood is doubled too."),
-            Mistake("lost_sign", 2 * k + 2 * fit.loglik, "A sign is lost: subtracting a negative log-likelihood adds."),
+            Mistake("lost_sign", 2 * k + 2 * fit.loglik, "A sign is lost: subtracting a negative number adds."),
         ],
         hints=[
             "AIC = 2k − 2 log L, where k counts the fitted parameters.",
