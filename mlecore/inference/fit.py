@@ -143,7 +143,7 @@ class Fit:
         multiplier = model.exact_multiplier(tail) if isinstance(model, LinearModel) else -ndtri(tail)
         with np.errstate(all="ignore"):
             eta = X @ self.theta[: model.k] + (0.0 if offset is None else offset)
-            blocks = np.array_split(X, 1 + X.size // 2**20)
+            blocks = (X[i : i + 2**13] for i in range(0, max(len(X), 1), 2**13))
             reach = multiplier * np.concatenate([np.linalg.norm(x @ self.root[: model.k], axis=1) for x in blocks])
             ends = {"mean": eta, "lower": eta - reach, "upper": eta + reach}
             index = model.rows if frame is None else frame.index if isinstance(frame, pd.DataFrame) else None

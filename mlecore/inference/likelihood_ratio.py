@@ -70,7 +70,7 @@ def _nested_on_edge(small: BuiltIn, large: BuiltIn) -> bool:
     X, offset = (small.X, small.offset) if isinstance(small, RegressionModel) else (ones, None)
     larger_offset = large.offset if isinstance(large, RegressionModel) else None
     shift = np.zeros(small.n) + (0 if offset is None else offset) - (0 if larger_offset is None else larger_offset)
-    if not all(_spans(large, column) for column in X.T):
+    if not all(_spans(large, X[:, j]) for j in range(X.shape[1])):
         raise _not_nested("the smaller one has a term that the larger one lacks")
     if shift.any() and not _spans(large, shift):
         raise _not_nested("their offsets differ")

@@ -110,8 +110,8 @@ class Profile:
             return float(self.domain.shift(origin, side * distance))
 
         first = min(guess, 2.0) if self.domain.bounded else guess
-        distance = _crossing(lambda d: height(position(d)) - cut, origin_height - cut, first, farthest, position)
-        return (limit if distance is None else position(distance)), last
+        reach = _crossing(lambda d: height(position(d)) - cut, origin_height - cut, first, farthest, position)
+        return (limit if reach is None else position(reach)), last
 
 
 def _crossing(

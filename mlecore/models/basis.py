@@ -34,7 +34,7 @@ class Basis:
     ) -> None:
         n, k = X.shape
         self.X, self.intercept = X, intercept
-        size = 2**16 if k <= _NARROW else 2**12
+        size = 2**16 if k <= _NARROW else 2**13
         self._slices = [slice(i, i + size) for i in range(0, n, size)]
         # Z = (X − centre) · before · after. The rotation comes first only if it is needed to keep X′WX accurate.
         self._before: np.ndarray | None = None
@@ -45,7 +45,8 @@ class Basis:
         for self._centred in [False] if not intercept else [False, True] if as_it_stands and names else [True]:
             self.centre = np.zeros(k)
             if self._centred:
-                self.centre[1:] = X[:, 1:].sum(0) / n if weights is None else weights @ X[:, 1:] / weights.sum()
+                totals = (np.ones(n) if weights is None else weights) @ X
+                self.centre[1:] = totals[1:] / totals[0]
             self._store()
             gram = self._gram(weights)
             spreads = np.sqrt(gram.diagonal())
@@ -147,7 +148,7 @@ class Basis:
         coefficients[0] += level
         if self._before is not None and self.X.size <= _EXTENDED_CELLS:
             # Rounding in Z costs a near-parallel design some digits, which extended precision restores.
-            X = self.X.astype(np.longdouble)
+            X = np.asarray(self.X, np.longdouble)
             pull = (target - X @ coefficients) @ (X - self.centre) @ self._before
             coefficients += self.to_coefficients @ pull.astype(float)
         return coefficients, residuals
@@ -156,8 +157,8 @@ class Basis:
         return [i for i in held if i < self.centre.size]
 
     def _store(self) -> None:
-        untouched = not self._centred and self._before is None
-        self._whole = self._transformed(self.X) if untouched or self.X.nbytes <= _STORED_BYTES else None
+        untouched = isinstance(self.X, np.ndarray) and not self._centred and self._before is None
+        self._whole = self._transformed(self.X[:]) if untouched or self.X.nbytes <= _STORED_BYTES else None
 
     def _transformed(self, rows: np.ndarray) -> np.ndarray:
         rows = rows - self.centre if self._centred else rows
@@ -185,7 +186,7 @@ class Basis:
     def _triangle(self, weights: np.ndarray | None) -> np.ndarray:
         triangle = np.zeros((self.centre.size,) * 2)
         for block in self._weighted_blocks(weights):
-            triangle = np.linalg.qr(np.vstack([block, triangle]), mode="r")
+            triangle = np.asarray(np.linalg.qr(np.vstack([block, triangle]), mode="r"))
         return triangle
 
     def _refuse_redundant(self, triangle: np.ndarray, spreads: np.ndarray, names: Sequence[str]) -> None:

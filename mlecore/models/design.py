@@ -69,7 +69,7 @@ class Design:
     def matrix(self, n: int, values: Callable[[Factor], Values]) -> np.ndarray:
         """The n × k design, filled one factor at a time so that nothing else of its size is ever held."""
         X = np.empty((n, len(self.columns)), order="F")
-        X[:, : self.formula.intercept] = 1
+        X[:, [j for j, column in enumerate(self.columns) if not column.parts]] = 1
         begun: set[int] = set()
         uses: dict[Factor, list[tuple[int, int | None]]] = {}
         for j, column in enumerate(self.columns):

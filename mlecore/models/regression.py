@@ -12,14 +12,17 @@ from mlecore.formatting import counted, listed, number
 from mlecore.models.base import Maximum, Model
 from mlecore.models.basis import Basis
 from mlecore.models.design import Design
-from mlecore.models.formula import parse_formula
+from mlecore.models.formula import Factor, parse_formula
 from mlecore.models.responses import Response, Terms
 from mlecore.models.search import first_guess, padded, search, slopes
 from mlecore.models.separation import refuse_pure_groups
-from mlecore.models.variables import Categories, Variables
+from mlecore.models.unbuilt import UnbuiltMatrix
+from mlecore.models.variables import Categories, Values, Variables
 from mlecore.optimize.newton import Slopes
 
 _FEW_ROWS = 500
+#: Past this (64 MB), a design made mostly of indicators is built a block at a time, as it is needed.
+MOST_CELLS_KEPT = 2**23
 
 
 class RegressionModel(Model):
@@ -43,17 +46,17 @@ class RegressionModel(Model):
         predictors = {factor: variables.predictor(factor) for factor in parsed.factors}
         empty = (numbers[self.trials_factor] == 0) & (numbers[parsed.response] == 0) if self.trials_factor else False
         variables.missing |= empty
-        self.variables, self._no_trials = variables, empty is not False and empty.any()
+        self.variables, self._no_trials = variables, bool(np.any(empty))
         self.dropped = int(np.count_nonzero(variables.missing))
         self.n = variables.missing.size - self.dropped
         if not self.n:
             cause = "Every row lacks a value that the model uses" if self.dropped else "The table has no rows"
             raise DataError(f"{cause}. Check the data, or use other columns.", "too-few-rows")
         self.rows = variables.frame.index[~variables.missing] if self.dropped else variables.frame.index
-        numbers = {factor: np.array(variables.complete(factor, values)) for factor, values in numbers.items()}
+        numbers = {factor: np.array(variables.complete(factor, found)) for factor, found in numbers.items()}
         self.y = numbers[parsed.response]
         self.offset = numbers[self.offset_factor] if self.offset_factor else None
-        self.known = {"trials": numbers[self.trials_factor]} if self.trials_factor else {}
+        self.known: dict[str, Any] = {"trials": numbers[self.trials_factor]} if self.trials_factor else {}
         positions = np.flatnonzero(~variables.missing) if self.dropped else None
         self.family.check(self.y, rows=positions, column=parsed.response.label, **self.known)
         if self.family.needs_trials:
@@ -74,8 +77,16 @@ class RegressionModel(Model):
                 "Use fewer predictors, or add data.",
                 "too-few-rows",
             )
+
+        def values(factor: Factor) -> Values:
+            return categories.get(factor) or variables.complete(factor, predictors[factor])
+
         with np.errstate(all="ignore"):
-            self.X = self.design.matrix(self.n, lambda f: categories.get(f) or variables.complete(f, predictors[f]))
+            self.X: Any
+            if self.n * self.k > MOST_CELLS_KEPT and 3 * len(predictors) < self.k:
+                self.X = UnbuiltMatrix(self.design, self.n, {factor: values(factor) for factor in predictors})
+            else:
+                self.X = self.design.matrix(self.n, values)
             self.basis = Basis(self.X, parsed.intercept, self.names[: self.k])
             self.summary = response.summarise(self.y, **self.known)
 
@@ -134,11 +145,22 @@ class RegressionModel(Model):
                 return self.best([*peaks, pilot], held)
             near = guess if pilot is None else pilot.theta
             starts = [np.append(near[: self.k], response.extra_starts(self.summary, self.eta(near)))]
-            # A Poisson fit can bend to one huge count and look calm, while a small size fits better elsewhere.
-            if self.several_peaks and (self.n < _FEW_ROWS or starts[0][-1] == math.inf):
+            if self.several_peaks and self._may_have_another_peak(starts[0]):
                 starts.append(np.append(guess[: self.k], 1.0))
             peaks += [pilot] if held else []
             return self.best([*peaks, *(self.climb(point, held) for point in starts)], held)
+
+    def _may_have_another_peak(self, start: np.ndarray) -> bool:
+        """Whether a negative binomial fit should also start from a small size.
+
+        A Poisson fit can bend to one huge count and look calm, while a small size fits better elsewhere. With many
+        rows, that shows in the Pearson residuals, which give every row an equal say.
+        """
+        if self.n < _FEW_ROWS:
+            return True
+        mean = np.exp(self.eta(start))
+        excess = np.nansum(((self.y - mean) ** 2 - self.y) / mean) - 2 * math.sqrt(2 * self.n)
+        return excess > 2 * mean.sum() / start[-1]
 
     def climb(self, start: Any, held: Held) -> Maximum | None:
         return search(self, start, held, diagnose=False, precise=not held)

@@ -121,7 +121,7 @@ class PoissonResponse(Response):
         return Summary(n=y.shape[-1], y=y, values=counts.values, times=counts.times, peak=peak, counts=counts)
 
     def start(self, s: Summary) -> tuple[Any, Any]:
-        guess = s.y + 0.25 * np.minimum(per_value(s.counts.total / s.n), 2.0)
+        guess = s.y + 0.25 * np.minimum(per_value((s.counts.total + 0.5) / s.n), 2.0)
         return np.log(guess), guess
 
     def level(self, s: Summary, eta: Any) -> Any:

@@ -141,7 +141,7 @@ def numbers(values: Any) -> np.ndarray:
         values = values.iloc[:, 0]
     if not isinstance(values, pd.Series):
         if np.ma.isMaskedArray(values):
-            values = values.astype(float).filled(np.nan)
+            values = np.ma.filled(values.astype(float), np.nan)
         values = list(values) if isinstance(values, Iterable) and not hasattr(values, "shape") else values
         try:
             array = np.atleast_1d(values)

@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from mlecore.models.regression import RegressionModel
 
 _ATTEMPTS = 10
+_LARGE = 2**21
 
 
 def first_guess(model: "RegressionModel", held: Held) -> np.ndarray:
@@ -59,8 +60,9 @@ def search(model: "RegressionModel", start: Any, held: Held, *, diagnose: bool, 
         terms = model.terms(theta)
         if not (precise or diagnose) and abs(gain) < 1e-8 and (ascent.converged or climb.flat(terms)):
             return Maximum(theta, height)
-        if diagnose and not attempt and (pulls := model.response.pulls(model.summary)) is not None:
-            refuse_separation(model, pulls, model.X @ theta[: model.k])
+        if diagnose and (pulls := model.response.pulls(model.summary)) is not None:
+            # On a large design the linear program costs more than further climbs, which usually settle the matter.
+            refuse_separation(model, pulls, theta[: model.k], quick=attempt != (2 if model.X.size > _LARGE else 0))
         basis = model.basis
         if (ascent.converged or attempt % 2) and 0 < (heaviest := terms.weight.max()) < math.inf:
             basis = Basis(model.X, basis.intercept, weights=np.maximum(terms.weight / heaviest, 1e-26))
@@ -106,7 +108,7 @@ class _Climb:
             [REAL] * self.size + [parameter.domain for parameter in model.response.extra],
             [self.size] if model.k in self.held else [],
             tolerance=tolerance,
-            max_steps=100 if patient else 20,
+            max_steps=100 if patient and model.X.size <= _LARGE else 20,
             radius=100 * math.sqrt(model.n),
             negligible=self._negligible,
             restless=self._restless if patient else None,

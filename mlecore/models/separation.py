@@ -18,7 +18,8 @@ from mlecore.models.design import level_name
 if TYPE_CHECKING:
     from mlecore.models.regression import RegressionModel
 
-_SLACK = 1e-9
+_SLACK = 1e-8
+_MOST_ROUNDS = 15
 _ROWS_PER_ROUND = 300
 
 
@@ -48,15 +49,21 @@ def refuse_pure_groups(model: "RegressionModel", pulls: np.ndarray) -> None:
             )
 
 
-def refuse_separation(model: "RegressionModel", pulls: np.ndarray, eta: np.ndarray) -> None:
-    """Raise if the likelihood climbs for ever in some direction. `eta` is X β where Newton's method stopped."""
+def refuse_separation(model: "RegressionModel", pulls: np.ndarray, beta: np.ndarray, *, quick: bool) -> None:
+    """Raise if the likelihood climbs for ever in some direction. `beta` is where Newton's method stopped.
+
+    A `quick` test does without the linear program.
+    """
     if not pulls.any():
         return
-    X, intercept = model.X, model.design.formula.intercept
-    complete = bool((pulls * eta > 1e-6 * np.abs(eta).max()).all())
-    if not complete and not _separable(X, intercept, pulls, eta):
+    eta = model.basis.eta(beta)
+    complete = bool((pulls * eta > 1e-9 * np.abs(eta).max()).all())
+    if alone := _separating_column(model, pulls):
+        names, complete = [alone[0]], complete or alone[1]
+    elif complete or _separable(model.X, model.basis.intercept, pulls, eta, quick):
+        names = _culprits(model, pulls, beta, eta)
+    else:
         return
-    names = _culprits(model, pulls, eta)
     subject = names[0] if len(names) == 1 else f"A combination of {listed(names)}"
     outcome = model.design.formula.response.label
     if model.response.link_name == "log":
@@ -65,7 +72,9 @@ def refuse_separation(model: "RegressionModel", pulls: np.ndarray, eta: np.ndarr
             "means go to 0, so the coefficients have no finite estimates. Remove a predictor, or add data.",
             "zero-counts",
         )
-    kind = "exactly (complete separation)" if complete else "apart from rows on the line (quasi-complete separation)"
+    kind = "exactly (complete separation)" if complete else "apart from any rows on the dividing line (separation)"
+    if alone and not complete:
+        kind = "apart from rows on the dividing line (quasi-complete separation)"
     raise NoMaximumError(
         f"{subject} splits the successes from the failures in {outcome} {kind}. The likelihood keeps rising as the "
         "curve steepens, so the coefficients have no finite estimates. Remove a predictor, or add data where the "
@@ -74,16 +83,30 @@ def refuse_separation(model: "RegressionModel", pulls: np.ndarray, eta: np.ndarr
     )
 
 
-def _separable(X: np.ndarray, intercept: bool, pulls: np.ndarray, eta: np.ndarray) -> bool:
-    """Maximise the total gain subject to no row losing, adding rows to the program only as they are found to lose."""
+def _separable(X: np.ndarray, intercept: bool, pulls: np.ndarray, eta: np.ndarray, quick: bool = False) -> bool:
+    """Whether some direction makes rows gain and none lose."""
     # Scaling a row changes nothing here, so far-out rows are shrunk to keep them from hiding the others' differences.
     shrink = 1 / _row_sizes(X, intercept)
     basis = Basis(X, intercept, weights=shrink**2)
-    shrink *= np.sqrt(len(X))
-    gain = basis.project(pulls * shrink) / len(X)
+
+    def losses(direction: np.ndarray) -> np.ndarray:
+        moves = basis.times(direction) * shrink * np.sqrt(len(X))
+        return np.where(pulls == 0, np.abs(moves), -pulls * moves)
+
+    # Newton's method has usually found the direction: it is the part of eta that leaves the undecided rows alone.
+    spreads, axes = np.linalg.eigh(basis.gram(shrink**2 * (pulls * eta < 12)))
+    still = axes[:, spreads < 1e-13]
+    direction = still @ (basis.project(eta * shrink**2) @ still)
+    if direction.any() and losses(direction / np.linalg.norm(direction)).max() <= _SLACK:
+        return True
+    if quick:
+        return False
+
+    # Maximise the total gain subject to no row losing, adding rows to the program only as they are found to lose.
+    gain = basis.project(pulls * shrink) / np.sqrt(len(X))
     active = np.argsort(np.abs(eta) * np.abs(pulls))[:_ROWS_PER_ROUND]
-    while True:
-        rows, signs = basis.rows(active) * shrink[active, None], pulls[active]
+    for _ in range(_MOST_ROUNDS if X.shape[1] <= 30 else 3):
+        rows, signs = basis.rows(active) * shrink[active, None] * np.sqrt(len(X)), pulls[active]
         solution = scipy.optimize.linprog(
             -gain,
             A_ub=-(rows * signs[:, None])[signs != 0],
@@ -95,19 +118,19 @@ def _separable(X: np.ndarray, intercept: bool, pulls: np.ndarray, eta: np.ndarra
         )
         if solution.x is None or np.abs(solution.x).max() < 0.5:
             return False
-        moves = basis.times(solution.x) * shrink
-        losses = np.where(pulls == 0, np.abs(moves), -pulls * moves)
-        losses[active] = 0
-        if losses.max() <= _SLACK:
+        lost = losses(solution.x)
+        lost[active] = 0
+        if lost.max() <= _SLACK:
             return True
-        worst = np.argsort(-losses)[:_ROWS_PER_ROUND]
-        active = np.concatenate([active, worst[losses[worst] > _SLACK]])
+        worst = np.argsort(-lost)[:_ROWS_PER_ROUND]
+        active = np.concatenate([active, worst[lost[worst] > _SLACK]])
+    return False
 
 
 def _row_sizes(X: np.ndarray, intercept: bool) -> np.ndarray:
     """How far out each row lies, in typical deviations; at least 1."""
     sizes = np.ones(len(X))
-    for column in X.T:
+    for column in (X[:, j] for j in range(X.shape[1])):
         few = column[:: 1 + len(X) // 5000]
         middle = np.sort(few)[few.size // 2] if intercept else 0.0
         if (typical := np.abs(few[few != middle] - middle)).size:
@@ -115,16 +138,23 @@ def _row_sizes(X: np.ndarray, intercept: bool) -> np.ndarray:
     return sizes
 
 
-def _culprits(model: "RegressionModel", pulls: np.ndarray, eta: np.ndarray) -> list[str]:
-    """One column that separates by itself; or, if the design is small enough to search, a set with none to spare."""
-    X, intercept = model.X, model.design.formula.intercept
-    kept = list(range(X.shape[1]))
-    for j in kept[intercept:] if intercept else []:
-        for x in (X[:, j], -X[:, j]):
-            if x[pulls <= 0].max(initial=-np.inf) <= x[pulls >= 0].min(initial=np.inf):
-                return [model.names[j]]
-    if X.size > 100_000 or len(kept) > 20:
-        return ["the predictors"] if len(kept) == 1 else [*model.names[intercept : len(kept)][:3], "other predictors"]
+def _separating_column(model: "RegressionModel", pulls: np.ndarray) -> tuple[str, bool] | None:
+    """A column with a threshold that separates by itself, and whether it does so with no row on the threshold."""
+    below, above = pulls <= 0, pulls >= 0
+    for j in range(1, model.k) if model.basis.intercept else ():
+        for x in (column := model.X[:, j], -column):
+            if (gap := x[above].min(initial=np.inf) - x[below].max(initial=-np.inf)) >= 0:
+                return model.names[j], bool(gap > 0)
+    return None
+
+
+def _culprits(model: "RegressionModel", pulls: np.ndarray, beta: np.ndarray, eta: np.ndarray) -> list[str]:
+    """A set of columns with none to spare; or, if the design is too large to search, the most influential ones."""
+    X, intercept = model.X, model.basis.intercept
+    kept = list(range(model.k))
+    if X.size > 100_000 or model.k > 20:
+        kept = sorted(kept[intercept:], key=lambda j: -abs(beta[j]) * X[:, j].std())
+        return [model.names[j] for j in kept[:3]] + ["other predictors"] * (len(kept) > 3)
     for j in kept[intercept:][::-1]:
         fewer = [i for i in kept if i != j]
         if len(fewer) > intercept and _separable(X[:, fewer], intercept, pulls, eta):

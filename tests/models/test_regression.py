@@ -149,6 +149,7 @@ G = ["a", "a", "b", "b", "c", "c"]
             "combination of x and w",
         ),
         ("y ~ x", "binomial", {"y": [1] * 6}, NoMaximumError, "y has only successes"),
+        ("y ~ 0 + x", "poisson", {"y": [0] * 6}, NoMaximumError, "x singles out"),
         ("y ~ x", "poisson", {"y": [0] * 6}, NoMaximumError, "y has only zeros"),
         ("y ~ g", "negative_binomial", {"y": [0, 0, 3, 1, 0, 9]}, NoMaximumError, "Where g is a, y has only zeros"),
         ("y ~ x", "poisson", {"y": [0, 0, 0, 0, 0, 4]}, NoMaximumError, "x singles out"),
@@ -197,6 +198,27 @@ def test_a_large_design_is_not_copied():
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert peak < 1.6 * fit.model.X.nbytes
+
+
+@every_family
+def test_a_design_built_in_blocks_gives_the_same_fit(family, monkeypatch):
+    frame = simulated(family, 200)[0].assign(h=np.arange(200) % 5)
+    kept = mlecore.regress("y ~ C(h) * x", frame, family)
+    monkeypatch.setattr("mlecore.models.regression.MOST_CELLS_KEPT", 0)
+    monkeypatch.setattr("mlecore.models.basis._STORED_BYTES", 0)
+    unbuilt = mlecore.regress("y ~ C(h) * x", frame, family)
+    assert not isinstance(unbuilt.model.X, np.ndarray)
+    assert np.array_equal(unbuilt.model.X, kept.model.X)
+    assert unbuilt.predict().to_numpy() == pytest.approx(kept.predict().to_numpy())
+    smaller = mlecore.regress("y ~ x", frame, family)
+    assert mlecore.lr_test(smaller, unbuilt).pvalue == pytest.approx(mlecore.lr_test(smaller, kept).pvalue)
+
+
+def test_one_huge_count_does_not_hide_overdispersion_in_a_long_table():
+    counts = np.random.default_rng(0).negative_binomial(2, 0.4, 800)
+    frame = pd.DataFrame({"y": [*counts, 10**6], "odd": [0] * 800 + [1]})
+    size = mlecore.regress("y ~ odd", frame, "negative_binomial").params["size"]
+    assert size == pytest.approx(mlecore.fit("negative_binomial", counts).params["size"], rel=0.02)
 
 
 def test_many_threads_get_the_answers_that_one_does():
