@@ -146,8 +146,8 @@ class RegressionModel(Model):
             near = guess if pilot is None else pilot.theta
             starts = [np.append(near[: self.k], response.extra_starts(self.summary, self.eta(near)))]
             if self.several_peaks and self._may_have_another_peak(starts[0]):
-                starts.append(np.append(guess[: self.k], 1.0))
-            peaks += [pilot] if held else []
+                rival = self.climb(guess, {**held, self.k: 1.0})
+                starts += [rival.theta] if rival else []
             return self.best([*peaks, *(self.climb(point, held) for point in starts)], held)
 
     def _may_have_another_peak(self, start: np.ndarray) -> bool:

@@ -7,7 +7,9 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from mlecore.domains import REAL
+from mlecore.errors import NotIdentifiedError
 from mlecore.families.base import Held
+from mlecore.formatting import listed
 from mlecore.models.base import Maximum, root_inside, with_held
 from mlecore.models.basis import Basis
 from mlecore.models.responses import Terms
@@ -66,7 +68,19 @@ def search(model: "RegressionModel", start: Any, held: Held, *, diagnose: bool, 
         basis = model.basis
         if (ascent.converged or attempt % 2) and 0 < (heaviest := terms.weight.max()) < math.inf:
             basis = Basis(model.X, basis.intercept, weights=np.maximum(terms.weight / heaviest, 1e-26))
+    if precise and abs(gain) < 1e-8 and not model.several_peaks:
+        raise _too_flat(model, terms)
     return None
+
+
+def _too_flat(model: "RegressionModel", terms: Terms) -> NotIdentifiedError:
+    flattest = model.basis.to_coefficients @ np.linalg.eigh(model.basis.gram(terms.weight))[1][:, 0]
+    shares = {model.names[j]: abs(flattest[j]) * model.X[:, j].std() for j in range(model.k)}
+    names = [name for name, share in shares.items() if share >= 0.1 * max(shares.values())]
+    return NotIdentifiedError(
+        f"The likelihood is flat, to within rounding, as {listed(names[:6])} change{'s' * (len(names) == 1)}, because "
+        "the rows that could settle it have extreme fitted values. Check those rows and any offset, or use fewer terms."
+    )
 
 
 def slopes(basis: Basis, terms: Terms, gram: Callable[..., np.ndarray] | None = None) -> Slopes:
