@@ -19,7 +19,7 @@ with visiting("home") as view:
         "possible guess by how well it predicts those values. **Drag the orange dot to the top of the blue hill**, "
         "and you have done maximum likelihood estimation."
     )
-    show(sample_view(fit, drop=30))
+    show(sample_view(fit, drop=30, regions=False))
 
     st.header("The path", anchor="path")
     say(

@@ -61,7 +61,7 @@ def whole_sample() -> None:
         "Every observation scores your guess with its own term: the log of its probability or density. The "
         "[[log-likelihood]] is the sum of those terms, so the best guess is a compromise among them all."
     )
-    show(sample_view(fit, sample.label, start=sample.start))
+    show(sample_view(fit, sample.label, start=sample.start, regions=False))
     task(
         "Drag the guess to suit the largest value, and watch the other terms. Then jump to the maximum.",
         f"A guess that suits one observation better usually suits others worse. The sum is highest, "

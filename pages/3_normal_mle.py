@@ -1,6 +1,7 @@
 """Lesson 3: two parameters at once."""
 
 import math
+from collections.abc import Sequence
 
 import streamlit as st
 
@@ -8,16 +9,17 @@ import mlecore
 from mlecore import export
 from mlecore.charts import palette
 from mlecore.charts.by_hand import tangent_view
-from mlecore.charts.samples import Candidate, sample_view
+from mlecore.charts.samples import FEWEST_FOR_REGIONS, Candidate, sample_view
 from mlecore.charts.squares import spread_about
 from mlecore.formatting import estimate, fixed, from_log, latex, number
 from mlecore.inference import landscape
 from mlecore.inference.fit import Fit
+from mlecore.inference.report import report
 from mlecore.inference.surface import joint_drop
 from mlecore.ui import controls, pickers
 from mlecore.ui.display import say, show, table, task, tex
 from mlecore.ui.lesson import Lesson
-from mlecore.ui.results import estimates, estimates_table
+from mlecore.ui.results import estimates, report_table
 
 lesson = Lesson("normal_mle")
 
@@ -68,7 +70,7 @@ def fit_by_hand() -> None:
             f"{doubled}: a narrow bell calls the outer values nearly impossible. The top is at {estimates(fit)}."
             + (" It beats even the truth, because it is tuned to this one sample." if sample.truth else ""),
         )
-    scored = [("Maximum", (mu, sigma), fit.loglik)]
+    scored: list[tuple[str, Sequence[float], float]] = [("Maximum", (mu, sigma), fit.loglik)]
     scored += [(c.label, c.values, loglik_at(sample, *c.values)) for c in candidates]
     table(
         "Candidates for these data",
@@ -86,6 +88,10 @@ def regions() -> None:
         "samples, a region drawn this way contains the true pair 95% of the time."
     )
     show(sample_view(fit, sample.label, truth_of(sample)))
+    if fit.n < FEWEST_FOR_REGIONS:
+        say(
+            f"With only {fit.n} values that approximation is too poor, so these contours show drops and no percentages."
+        )
     where = ""
     for truth in truth_of(sample):
         drop = fit.loglik - loglik_at(sample, *truth.values)
@@ -128,7 +134,7 @@ def solve() -> None:
         r"(y_i - \hat\mu)^2 = 0 \\ "
         rf"\hat\sigma &= \sqrt{{\frac{{{tex(n * sigma**2, 6)}}}{{{n}}}}} = {tex(sigma, 5)} \end{{aligned}}"
     )
-    estimates_table(fit)
+    report_table(report(fit), names=("μ", "σ"))
 
 
 @lesson.step("divisor", "σ̂ is not sd()")

@@ -13,11 +13,12 @@ from mlecore.formatting import counted, fixed, from_log, number, p_value
 from mlecore.inference import counts
 from mlecore.inference.fit import Fit
 from mlecore.inference.meaning import ratio_text
+from mlecore.inference.report import report
 from mlecore.tables.datasets import DATASETS
 from mlecore.ui import controls, pickers
 from mlecore.ui.display import plain, say, show, table, task, tex
 from mlecore.ui.lesson import Lesson
-from mlecore.ui.results import estimates_table
+from mlecore.ui.results import report_table
 
 lesson = Lesson("glm")
 
@@ -56,7 +57,7 @@ def poisson() -> None:
         "the rate ratio.",
     )
     st.latex(r"y_i \sim \text{Poisson}(\lambda_i) \qquad \log \lambda_i = \alpha + \beta x_i")
-    estimates_table(fit, COEFFICIENTS, "Rate ratio")
+    report_table(report(fit), names=COEFFICIENTS)
 
 
 @lesson.step("equations", "The equations")
@@ -104,7 +105,7 @@ def logistic() -> None:
         f"{factor_per_unit(fit)}.",
     )
     st.latex(r"y_i \sim \text{Binomial}(N_i,\ p_i) \qquad \log \frac{p_i}{1 - p_i} = \alpha + \beta x_i")
-    estimates_table(fit, COEFFICIENTS, "Odds ratio")
+    report_table(report(fit), names=COEFFICIENTS)
 
 
 @lesson.step("separation", "No maximum")

@@ -24,6 +24,7 @@ from mlecore.ui.display import plain, say, show
 from mlecore.ui.frame import explained
 from mlecore.ui.lesson import Lesson
 from mlecore.ui.loading import Loaded
+from mlecore.ui.results import report_table
 
 lesson = Lesson("your_data")
 
@@ -103,7 +104,7 @@ def one_column() -> None:
         )
         findings.ranking_table(ranking)
         estimates = loaded.remembered("report", family, lambda: report(fit))
-        findings.report_table(estimates, f"The {ranking.ranked[family].family.adjective} fit")
+        report_table(estimates, f"The {ranking.ranked[family].family.adjective} fit")
         for note in fit.notes:
             st.caption(plain(note))
         with controls.row():
@@ -144,7 +145,7 @@ def regression() -> None:
         with explained():
             picture(loaded, fit)
         estimates = loaded.remembered("report", None, lambda: report(fit))
-        findings.report_table(estimates, chosen.formula[:120])
+        report_table(estimates, chosen.formula[:120])
         st.markdown("\n".join(f"- {plain(sentence)}" for sentence in meaning.meanings(fit, estimates)))
         figures = f"Log-likelihood {fixed(fit.loglik)}, AIC {fixed(fit.aic, 2)}."
         if chosen.family == "normal":

@@ -153,6 +153,10 @@ class Panel:
         arrays = {name: value for name, value in style.items() if isinstance(value, np.ndarray)}
         sent = self.canvas.send({name: value for name, value in channels.items() if value is not None} | arrays)
         style = style | {name: sent.pop(name) for name in arrays}
+        if kind != "text":
+            # A browser gives each mark with an opacity a layer of its own, which a translucent paint does not need.
+            opacity, paints = style.get("opacity", 1), ("fillOpacity", "strokeOpacity")
+            style |= {paint: opacity * style[paint] if paint in style else opacity for paint in paints} | {"opacity": 1}
         for name in sent.keys() & {"x", "x2", "y", "y2"}:
             sent[name] = self._pixel(name[0], sent[name], pinned)
         self.canvas.add_mark(kind, sent, style, clip=None if pinned else self.name)

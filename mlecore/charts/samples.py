@@ -22,6 +22,8 @@ from mlecore.inference.fit import Fit
 from mlecore.inference.windows import USUAL_DROP, windows
 
 _MOST_BARS = 60
+# Below this, the χ² approximation is too poor for its percentages to be shown.
+FEWEST_FOR_REGIONS = 8
 _FEWEST_FOR_HISTOGRAM = 15
 
 
@@ -148,9 +150,13 @@ def sample_view(
     candidates: Sequence[Candidate] = (),
     start: Sequence[float] | None = None,
     drop: float = USUAL_DROP,
+    regions: bool = True,
     name: str = "guess",
 ) -> Figure:
-    """The linked view of a sample's fit. A larger `drop` shows more of the surface."""
+    """The linked view of a sample's fit. A larger `drop` shows more of the surface.
+
+    With `regions`, the contours are labelled as confidence regions wherever they are.
+    """
     model: Any = fit.model
     hill = landscape.of_sample(fit)
     view = LinkedView(name, hill, start, windows(hill, drop, [start] if start else []))
@@ -158,7 +164,8 @@ def sample_view(
     view.read_out()
     draw_sample(view, outcomes, model.y, candidates)
     view.contributions(outcomes.axis, "y")
-    panel = view.hill(regions=len(hill.parameters) == 2 and model.family.smooth and hill.cov is not None)
+    regular = len(hill.parameters) == 2 and model.family.smooth and hill.cov is not None
+    panel = view.hill(regions=regions and regular and fit.n >= FEWEST_FOR_REGIONS)
     for candidate in candidates if len(hill.parameters) > 1 else ():
         panel.dots(
             candidate.values[0],

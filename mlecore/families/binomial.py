@@ -19,7 +19,7 @@ class Binomial(Family):
     title = "Binomial"
     parameters = (Parameter("p", "p", "p", "probability of success", PROBABILITY, 0.3),)
     support = COUNT
-    latex = r"\binom{m}{y} p^{y} (1-p)^{m-y}"
+    latex = r"\binom{N}{y} p^{y} (1-p)^{N-y}"
     scipy = "stats.binom.logpmf({y}, {trials}, {p})"
     r = "dbinom({y}, {trials}, {p}, log = TRUE)"
     needs_trials = True

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
@@ -12,9 +11,8 @@ import streamlit as st
 from mlecore import export
 from mlecore.errors import LikelihoodError
 from mlecore.families import FAMILIES
-from mlecore.formatting import estimate, fixed, listed, number, p_value
+from mlecore.formatting import fixed, listed, p_value
 from mlecore.inference.comparison import Comparison
-from mlecore.inference.meaning import ratio_text
 from mlecore.inference.ranking import Ranking
 from mlecore.inference.report import Report
 from mlecore.ui.display import plain, table
@@ -30,7 +28,6 @@ _LESSONS = {
     "support": ("glm", "poisson", "matching the distribution to the data"),
     "unbounded": ("optimizers", "peaks", "when a search cannot find the top"),
 }
-_METHODS = {"exact": "exact", "profile": "profile likelihood", "wald": "Wald, as the table is too large to profile"}
 
 
 @contextmanager
@@ -76,25 +73,6 @@ def ranking_table(ranking: Ranking) -> None:
 
 def report_frame(report: Report) -> pd.DataFrame:
     return report.table.rename_axis("parameter").reset_index()
-
-
-def report_table(report: Report, caption: str) -> None:
-    rows = []
-    for name, row in report.table.iterrows():
-        best, (low, high) = estimate(row["estimate"], row["se"]), _ends(row["lower"], row["upper"])
-        cells = [name, best, number(row["se"]), f"{low} to {high}"]
-        if "p" in row:
-            cells.append("" if math.isnan(row["p"]) else p_value(row["p"]))
-        if report.ratio:
-            best, low, high = map(ratio_text, row[["ratio", "ratio_lower", "ratio_upper"]])
-            cells.append("" if math.isnan(row["ratio"]) else f"{best} ({low} to {high})")
-        rows.append(cells)
-    header = ["Parameter", "Estimate", "Standard error", "95% interval", *["p"] * ("p" in report.table)]
-    table(f"{caption} (intervals: {_METHODS[report.method]})", [*header, *filter(None, [report.ratio])], rows)
-
-
-def _ends(low: float, high: float) -> tuple[str, str]:
-    return estimate(low, 2 * (high - low)), estimate(high, 2 * (high - low))
 
 
 def comparison_table(comparison: Comparison) -> None:

@@ -2,13 +2,16 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Sequence
 
-import numpy as np
-
-from mlecore.formatting import estimate, listed, number
+from mlecore.formatting import estimate, listed, number, p_value
 from mlecore.inference.fit import Fit
+from mlecore.inference.meaning import ratio_text
+from mlecore.inference.report import Report
 from mlecore.ui.display import table
+
+_METHODS = {"exact": "exact", "profile": "profile likelihood", "wald": "Wald, as the table is too large to profile"}
 
 
 def estimates(fit: Fit) -> str:
@@ -24,20 +27,21 @@ def correlation(fit: Fit) -> float:
     return float(fit.cov.iloc[0, 1] / (fit.se.iloc[0] * fit.se.iloc[1]))
 
 
-def estimates_table(fit: Fit, names: Sequence[str] | None = None, ratio: str | None = None) -> None:
-    """Estimates with standard errors and 95% intervals. `ratio` heads a column of exp(coefficient) for the slopes."""
-    names = names or [parameter.symbol for parameter in fit.model.parameters]
+def report_table(report: Report, caption: str = "Maximum likelihood estimates", names: Sequence[str] = ()) -> None:
+    """`names` stand in for the parameters' own."""
     rows = []
-    for index, (name, value, se, ends) in enumerate(
-        zip(names, fit.params, fit.se, fit.confint().to_numpy(), strict=True)
-    ):
-        rows.append([name, estimate(value, se), number(se), " to ".join(estimate(end, se) for end in ends)])
-        if ratio:
-            with np.errstate(over="ignore"):
-                best, low, high = map(number, np.exp([value, *ends]))
-            rows[-1].append(f"{best} ({low} to {high})" if index else "")
-    table(
-        "Maximum likelihood estimates",
-        ["Parameter", "Estimate", "Standard error", "95% interval", *filter(None, [ratio])],
-        rows,
-    )
+    for name, (_, row) in zip(names or report.table.index, report.table.iterrows(), strict=True):
+        best, (low, high) = estimate(row["estimate"], row["se"]), _ends(row["lower"], row["upper"])
+        cells = [name, best, number(row["se"]), f"{low} to {high}"]
+        if "p" in row:
+            cells.append("" if math.isnan(row["p"]) else p_value(row["p"]))
+        if report.ratio:
+            best, low, high = map(ratio_text, row[["ratio", "ratio_lower", "ratio_upper"]])
+            cells.append("" if math.isnan(row["ratio"]) else f"{best} ({low} to {high})")
+        rows.append(cells)
+    header = ["Parameter", "Estimate", "Standard error", "95% interval", *["p"] * ("p" in report.table)]
+    table(f"{caption} (intervals: {_METHODS[report.method]})", [*header, *filter(None, [report.ratio])], rows)
+
+
+def _ends(low: float, high: float) -> tuple[str, str]:
+    return estimate(low, 2 * (high - low)), estimate(high, 2 * (high - low))
