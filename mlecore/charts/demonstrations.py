@@ -49,7 +49,7 @@ def residuals_by_slope(x: Any, y: Any) -> Figure:
     canvas, slopes = Canvas("tilt"), np.arange(_STEEPEST + 1)
     slope = canvas.control("slope β", 0, Axis("", 0, _STEEPEST, whole=True))
     scatter = canvas.panel(Axis.around("x", x), Axis.around("y", y), "The data, and your line", height=240)
-    scatter.dots(x, y, palette.DATA, size=20, opacity=0.6)
+    scatter.cloud(x, y, palette.DATA, 5, 0.6)
     along = canvas.sweep(scatter.x, 2)
     scatter.line(along, canvas.value(y.mean()) + slope * (along - canvas.value(x.mean())), palette.GUESS, strokeWidth=3)
 

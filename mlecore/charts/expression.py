@@ -132,6 +132,16 @@ def totals(*terms: Expr) -> list[Expr]:
     return [Expr(f"datum.sum_{name}", summed) for name in names]
 
 
+def joined(piece: Expr, batch: Expr) -> Expr:
+    """For each value of `batch`, the pieces of text from its rows, run together."""
+    rows = common_source(piece, batch)
+    assert rows is not None, "only a column can be joined"
+    named = [{"calculate": piece.text, "as": "piece"}, {"calculate": batch.text, "as": "batch"}]
+    gather = {"aggregate": [{"op": "values", "field": "piece", "as": "rows"}], "groupby": ["batch"]}
+    steps = (*rows.transform, *calculations(piece, batch), *named, gather)
+    return Expr("join(pluck(datum.rows, 'piece'), '')", Source(rows.data, steps, rows.signals | piece.signals))
+
+
 def only(condition: Expr, *columns: Expr) -> list[Expr]:
     """The columns, for just the rows that meet the condition."""
     rows = common_source(condition, *columns)

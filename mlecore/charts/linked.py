@@ -23,8 +23,9 @@ from mlecore.inference.windows import Window, first_guess, windows
 Scale = Literal["likelihood", "log", "negative log"]
 
 _MOST_ROWS = 1000
+_ENOUGH_ROWS = 100
 _SHOWN_ERROR = 5e-4
-_MOST_TERMS = 120
+_MOST_TERMS = 100
 _CONFIDENCE = (0.5, 0.95, 0.99)
 _DROPS = (0.5, 2.0, 5.0)
 _FAINT_DROPS = (12.0, 40.0, 200.0)
@@ -63,7 +64,8 @@ class LinkedView:
             self.canvas.control(_short_title(parameter), value, axis, parameter.domain)
             for parameter, value, axis in zip(landscape.parameters, self.start, self.axes, strict=True)
         ]
-        self.condensed = condense(landscape, self.ranges, _MOST_ROWS)
+        self.condensed = condense(landscape, self.ranges, _ENOUGH_ROWS if landscape.sufficient else _MOST_ROWS)
+        self._quickest = landscape if landscape.total else self.condensed
         self.row, self.weight = self.send_rows(self.condensed)
         (self.loglik,) = totals(self.weight * landscape.term(self.row, *self.guess))
         self._top = self.canvas.value(landscape.top)
@@ -84,8 +86,8 @@ class LinkedView:
     def read_out(self) -> None:
         """The log-likelihood of the guess and its distance from the top, as logs and as plain numbers."""
         canvas = self.canvas
-        # Condensed rows have been checked only within the ranges.
-        checked = canvas.value(self.condensed is self.landscape) | reduce(
+        # Without sufficient statistics, condensed rows are known to be right only within the ranges.
+        checked = canvas.value(self.condensed is self.landscape or self.landscape.sufficient) | reduce(
             np.bitwise_and, ((control >= control.track.low) & (control <= control.track.high) for control in self.guess)
         )
         about = choose(canvas.value(self.condensed.error < _SHOWN_ERROR) & checked, "", "≈ ")
@@ -117,7 +119,7 @@ class LinkedView:
     def curve(self, scale: Scale = "log", column: int = 1, height: int = 260, y: Axis | None = None) -> Panel:
         """The likelihood of the only parameter, with the guess riding on it. A given `y` axis is in plain units."""
         landscape = self.landscape
-        values, loglik = shapes.curve(self.condensed, self.ranges[0])
+        values, loglik = shapes.curve(self._quickest, self.ranges[0])
         finite = loglik[np.isfinite(loglik)]
         floor = max(finite.min(), landscape.top - 1.15 * max(10.0, landscape.top - np.quantile(finite, 0.3)))
         power = 0 if y or abs(landscape.top) < 7 else int(landscape.top // np.log(10))
@@ -156,7 +158,7 @@ class LinkedView:
         """
         landscape, canvas = self.landscape, self.canvas
         drops = tuple(map(shapes.joint_drop, _CONFIDENCE)) if regions else _DROPS
-        fills, edges = shapes.surface(self.condensed, self.ranges, drops + _FAINT_DROPS)
+        fills, edges = shapes.surface(self._quickest, self.ranges, drops + _FAINT_DROPS)
         held = [
             f"{p.symbol} = {formatting.number(v)}"
             for p, v in zip(landscape.parameters[2:], landscape.peak[2:], strict=True)
@@ -164,9 +166,9 @@ class LinkedView:
         where = f" at {formatting.listed(held)}" if held and steepness is None else ""
         panel = canvas.panel(self.axes[0], self.axes[1], f"Log-likelihood{where}: drag on it", column, height)
         x, y, line, level = canvas.table(**vars(fills))
-        panel.polygons(x, y, palette.MAXIMUM, line, fillOpacity=choose(level < len(drops), 0.15, 0.06))
+        panel.polygons(x, y, palette.MAXIMUM, line, pinned=True, fillOpacity=choose(level < len(drops), 0.15, 0.06))
         named = edges.level < len(drops)
-        panel.line(edges.x[named], edges.y[named], palette.MAXIMUM, edges.line[named], strokeWidth=1.1)
+        panel.line(edges.x[named], edges.y[named], palette.MAXIMUM, edges.line[named], pinned=True, strokeWidth=1.1)
         x, y, level = self._label_places(edges, len(drops))
         if regions:
             words: Any = np.array([f"{share:.0%}" for share in _CONFIDENCE])[level]

@@ -14,13 +14,15 @@ import numpy as np
 
 from mlecore.charts import palette
 from mlecore.charts.drag import POINTER_X, POINTER_Y, Control, Spec, Track
-from mlecore.charts.expression import Expr
+from mlecore.charts.expression import Expr, as_expr, joined, vega
 
 if TYPE_CHECKING:
     from mlecore.charts.canvas import Canvas
 
 # SVG cannot draw infinite coordinates, so marks stop this many panel sizes outside the panel.
 _FARTHEST = 30
+# Dots in one path do not darken each other, so several paths are needed to show where they crowd.
+_BATCHES = 10
 
 Convert = Callable[[Expr], Any]
 
@@ -99,16 +101,32 @@ class Panel:
         self.segments(self.x.low, y, self.x.high, y, colour, **style)
 
     def rectangles(self, x: Any, y: Any, x2: Any, y2: Any, colour: Any, **style: Any) -> None:
-        self._mark("rect", {"x": x, "y": y, "x2": x2, "y2": y2}, {"fill": colour, "opacity": 0.45} | style)
+        self._mark(
+            "rect", {"x": x, "y": y, "x2": x2, "y2": y2}, {"fill": colour, "opacity": 0.45, "pinned": True} | style
+        )
 
     def dots(self, x: Any, y: Any, colour: Any, pinned: bool = False, **style: Any) -> None:
         """`pinned` dots stay on the panel's edge when their place is beyond it."""
         defaults = {"fill": colour, "filled": True, "size": 45, "opacity": 1, "strokeWidth": 0}
-        self._mark("point", {"x": x, "y": y}, defaults | style, pinned)
+        self._mark("point", {"x": x, "y": y}, defaults | style | {"pinned": pinned})
+
+    def cloud(self, x: Any, y: Any, colour: str, diameter: float, opacity: float) -> None:
+        """Many dots that do not move, drawn as a few paths: a thousand marks would slow every frame."""
+        x, y, batch = self.canvas.table(x=x, y=y, batch=np.arange(len(x)) % _BATCHES)
+        dot = vega("'M' + {} + ',' + {} + 'h0.01'", self._pixel("x", x, True), self._pixel("y", y, True))
+        pen = {"stroke": colour, "strokeCap": "round", "strokeWidth": self.canvas.value(diameter) * self.canvas.zoom}
+        # A shape of size 4 is drawn at its own scale.
+        style = pen | {
+            "shape": joined(dot, batch),
+            "size": 4,
+            "strokeOpacity": self.canvas.value(opacity),
+            "opacity": 1,
+        }
+        self.canvas.add_mark("point", {"x": as_expr(0), "y": as_expr(0)}, style)
 
     def text(self, x: Any, y: Any, text: Any, **style: Any) -> None:
         defaults = {"fill": palette.INK, "fontSize": 12 * self.canvas.zoom, "baseline": "middle"}
-        self._mark("text", {"x": x, "y": y, "text": text}, defaults | style, pinned=True)
+        self._mark("text", {"x": x, "y": y, "text": text}, defaults | style | {"pinned": True})
 
     def guess_marker(self, x: Any, y: Any, colour: str = palette.GUESS, **style: Any) -> None:
         ring = {"size": 190 * self.canvas.zoom, "stroke": Expr("background"), "strokeWidth": 2}
@@ -149,7 +167,9 @@ class Panel:
             return self.left + self.width * np.clip(self.x.position(value), low, high)
         return (self.top + self.height) - self.height * np.clip(self.y.position(value), low, high)
 
-    def _mark(self, kind: str, channels: dict[str, Any], style: Spec, pinned: bool = False) -> None:
+    def _mark(self, kind: str, channels: dict[str, Any], style: Spec) -> None:
+        """A `pinned` mark stops at the panel's edges. Any other is clipped there, which costs more in each frame."""
+        pinned = style.pop("pinned", False)
         arrays = {name: value for name, value in style.items() if isinstance(value, np.ndarray)}
         sent = self.canvas.send({name: value for name, value in channels.items() if value is not None} | arrays)
         style = style | {name: sent.pop(name) for name in arrays}

@@ -20,7 +20,7 @@ from mlecore.inference.windows import Window
 from mlecore.models import Response
 
 _MOST_DOTS = 1000
-_MOST_RESIDUALS = 120
+_MOST_RESIDUALS = 100
 _STATIONS = np.array([0.14, 0.38, 0.62, 0.86])
 _SIDEWAYS_SHARE = 0.11
 
@@ -90,15 +90,13 @@ def _draw_scatter(view: LinkedView, response: Response, x: Axis, y_label: str, o
     title = "The data under your guess" + (f" ({'; '.join(notes)})" if notes else "")
     panel = canvas.panel(Axis(None, x.low, x.high), y, title, height=200)
     at, value = canvas.table(at=marked.rows["v"], value=np.clip(observed(marked), y.low, y.high))
-    panel.segments(at, value, at, expected(at, *view.guess), palette.GUESS, strokeWidth=1, opacity=0.45)
-    size, opacity = (45, 0.85) if len(dots.weights) <= 200 else (14, 0.5)
-    panel.dots(
-        dots.rows["v"], observed(dots), palette.DATA, True, size=canvas.value(size), opacity=canvas.value(opacity)
-    )
+    panel.segments(at, value, at, expected(at, *view.guess), palette.GUESS, pinned=True, strokeWidth=1, opacity=0.45)
+    diameter, opacity = (7, 0.85) if len(dots.weights) <= 200 else (4, 0.5)
+    panel.cloud(dots.rows["v"], observed(dots), palette.DATA, diameter, opacity)
     view.key("Data", palette.DATA, "dot")
     if not on_link_scale and _observed(hill).tolist() == hill.rows["y"].tolist():
         _draw_sideways(view, response, panel)
-    along = canvas.sweep(panel.x, 61)
+    along = canvas.sweep(panel.x, 41)
     if hill.peak:
         panel.line(along, expected(along, *map(canvas.value, hill.peak[:2])), palette.MAXIMUM, strokeWidth=1.8)
     panel.line(along, expected(along, *view.guess), palette.GUESS, strokeWidth=3)
@@ -111,7 +109,8 @@ def _draw_sideways(view: LinkedView, response: Response, panel: Panel) -> None:
     if response.family.discrete:
         values = np.arange(max(0, math.ceil(y.low)), y.high, math.ceil((y.high - y.low) / 30))
     else:
-        values = np.linspace(max(y.low, response.family.support.lower), y.high, 62)[1:-1]
+        # The first and last values get no height, which closes each bell along its own station.
+        values = np.linspace(max(y.low, response.family.support.lower), y.high, 50)
     known = {name: hill.constants[name] for name in ("trials",) if name in hill.constants}
 
     def density(value: Any, at: Any, a: Any, b: Any, *extra: Any) -> Any:
@@ -120,11 +119,11 @@ def _draw_sideways(view: LinkedView, response: Response, panel: Panel) -> None:
             return np.exp(response.logpdf(value, a + b * at, *extra, **sent))
 
     grid = np.repeat(stations, len(values)), np.tile(values, len(stations))
-    tallest = density(grid[1], grid[0], *(hill.peak or view.start)).max()
+    inner = response.family.discrete | ((grid[1] > values[0]) & (grid[1] < values[-1]))
+    tallest = density(grid[1], grid[0], *(hill.peak or view.start))[inner].max()
     stretch = canvas.value(_SIDEWAYS_SHARE * (x.high - x.low) / max(tallest, 1e-300))
-    at, value = canvas.table(at=grid[0], value=grid[1])
-    height = density(value, at, *view.guess)
-    reach = at + stretch * choose(height > 0, height, 0)
+    at, value, drawn = canvas.table(at=grid[0], value=grid[1], drawn=inner)
+    reach = at + stretch * choose(drawn, density(value, at, *view.guess), 0)
     panel.vertical(stations, palette.DATA, strokeWidth=0.6, opacity=0.6)
     if response.family.discrete:
         thickness = np.clip(0.6 * panel.height / canvas.value(len(values)), 2, 7)

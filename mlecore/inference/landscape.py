@@ -39,6 +39,10 @@ class Landscape:
     """The estimates' covariance, where curvature gives one."""
     error: float = 0.0
     """How far the sum over these rows may be from the true log-likelihood."""
+    sufficient: bool = False
+    """Whether a few sums over the rows fix the whole log-likelihood, so that a few rows stand in for all exactly."""
+    total: Callable[[Sequence[Any]], Any] | None = None
+    """The log-likelihood straight from those sums."""
 
     def terms(self, *values: Any) -> Floats:
         """Each row's log-density, along a new last axis."""
@@ -48,14 +52,18 @@ class Landscape:
     def loglik(self, *values: Any) -> Floats:
         """Broadcasts over the values. Outside the parameter space it is −∞."""
         arrays = np.broadcast_arrays(*values)
-        total = np.zeros(arrays[0].shape)
+        total = self._sum(values, arrays[0].shape) if self.total is None else self.total(arrays)
+        inside = [parameter.domain.contains(array) for parameter, array in zip(self.parameters, arrays, strict=True)]
+        return np.where(np.all(inside, axis=0) & ~np.isnan(total), total, -np.inf)
+
+    def _sum(self, values: Sequence[Any], shape: tuple[int, ...]) -> Floats:
+        total = np.zeros(shape)
         size = max(1, _BLOCK // total.size)
         with np.errstate(all="ignore"):
             for start in range(0, len(self.weights), size):
                 block = self.subset(slice(start, start + size))
                 total += block.terms(*values) @ block.weights
-        inside = [parameter.domain.contains(array) for parameter, array in zip(self.parameters, arrays, strict=True)]
-        return np.where(np.all(inside, axis=0) & ~np.isnan(total), total, -np.inf)
+        return total
 
     def topped(self, peak: Sequence[float], top: float, cov: Floats | None = None) -> Landscape:
         """With its peak known. The engine's `top` keeps digits that a plain sum of terms can lose, and shows that
@@ -80,7 +88,7 @@ class Landscape:
 
     def subset(self, index: Any) -> Landscape:
         rows = {name: column[index] for name, column in self.rows.items()}
-        return replace(self, rows=rows, weights=self.weights[index])
+        return replace(self, rows=rows, weights=self.weights[index], total=None)
 
     def thinned(self, most: int) -> Landscape:
         """At most `most` evenly spaced rows, the first and last among them."""
@@ -95,8 +103,12 @@ class Landscape:
         def term(row: Mapping[str, Any], value: Any) -> Any:
             return self.term(row, *(value if place == index else row[name] for place, name in enumerate(names)))
 
+        def total(point: Sequence[Any]) -> Any:
+            return self.loglik(*values[:index], *point, *values[index + 1 :])
+
         return replace(
             self,
+            total=self.total and total,
             parameters=(self.parameters[index],),
             term=term,
             constants={**self.constants, **dict(zip(names, values, strict=True))},
@@ -143,7 +155,9 @@ def of_values(family: Family, y: Any, known: Mapping[str, Any]) -> Landscape:
 
 def of_sample(fit: Fit) -> Landscape:
     model: Any = fit.model
-    return _topped(of_values(model.family, model.y, model.known), fit, model.names)
+    landscape = _topped(of_values(model.family, model.y, model.known), fit, model.names)
+    sufficient = not any(np.ndim(statistic) for statistic in vars(model.summary).values())
+    return replace(landscape, sufficient=sufficient, total=model.loglik if sufficient else None)
 
 
 def of_predictors(
@@ -158,7 +172,9 @@ def of_predictors(
         return response.logpdf(row["y"], eta, *extra, **{name: row[name] for name in known})
 
     pair = [Parameter(name, symbol, name, meaning) for name, (symbol, meaning) in zip("ab", names, strict=True)]
-    landscape = Landscape((*pair, *response.extra), term, rows, np.ones(len(rows["y"])), constants)
+    landscape = Landscape(
+        (*pair, *response.extra), term, rows, np.ones(len(rows["y"])), constants, sufficient=response.name == "normal"
+    )
     return landscape.subset(np.argsort(rows["v"], kind="stable"))
 
 

@@ -69,7 +69,7 @@ def _with_holes(points: Floats, offsets: Floats) -> Floats:
 
 
 def _cheap(landscape: Landscape, windows: Sequence[Window]) -> Landscape:
-    few = condense(landscape, windows, _ROWS)
+    few = landscape if landscape.total else condense(landscape, windows, _ROWS)
     return few if few.error < landscape.error + _TOLERANCE else landscape
 
 

@@ -19,7 +19,6 @@ from mlecore.ui import links
 from mlecore.ui.display import plain
 from mlecore.ui.syllabus import PAGES
 
-_STYLE = f"<style>{Path(__file__).with_name('style.css').read_text(encoding='utf-8')}</style>"
 # Streamlit's named icons and emoji would be fetched from another site.
 _ICON = (
     '<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 32 32"><path d="M1 29C10 29 10 4 16 4S22 29 31 29Z" '
@@ -32,11 +31,15 @@ class Waiting(Exception):
     """Ends a step early because it needs something from the visitor, such as a click or a file."""
 
 
+def style(name: str) -> str:
+    return f"<style>{Path(__file__).with_name(name).read_text(encoding='utf-8')}</style>"
+
+
 def frame(key: str) -> None:
     page = PAGES[key]
     title = page.title if key == "home" else f"{page.title} · {PAGES['home'].title}"
     st.set_page_config(title, _ICON, layout="wide", initial_sidebar_state=252)
-    st.html(_STYLE)
+    st.html(style("style.css"))
     with st.sidebar, st.container(gap="xxsmall"):
         for index, (other, listed) in enumerate(PAGES.items()):
             go_to(other, f"{index}\\. {listed.title}" if index else f"**{listed.title}**", width="stretch", icon=None)

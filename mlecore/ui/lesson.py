@@ -10,7 +10,7 @@ from mlecore import export
 from mlecore.export import Scripts
 from mlecore.ui import controls, exercises, links, syllabus
 from mlecore.ui.display import presenting
-from mlecore.ui.frame import explained, frame, go_to, visiting
+from mlecore.ui.frame import explained, frame, go_to, style, visiting
 from mlecore.ui.glossary import linked
 
 Step = Callable[[], None]
@@ -54,11 +54,13 @@ class Lesson:
                 st.session_state["presenting"] = view.take("present", lambda text: ["0", "1"].index(text)) == 1
             titles = {key: title for key, (title, _) in self._steps.items()}
             step = controls.segments("step", "Step", titles, hide_label=True)
-            # Presenting is styled through this key.
-            with st.container(key="presented" if presenting() else "step"), explained():
+            with st.container(key="step"), explained():
                 self._steps[step][1]()
                 view.close()
             self._footer(step, view)
+            if presenting():
+                # With an element beside it, the style belongs to this fragment and leaves with it.
+                st.html(style("presenting.css") + "<span></span>")
             if st.session_state.get("next"):
                 st.html(_TO_THE_TOP.format(step=step), unsafe_allow_javascript=True)
 

@@ -54,3 +54,5 @@ def test_presenting_enlarges_the_chart_and_hides_the_prose(new_tab):
     assert large["height"] > 1.15 * usual["height"]
     assert not tab.page.get_by_text("What you should see").count()
     assert not tab.page.get_by_test_id("stSidebar").is_visible()
+    tab.page.get_by_text("Present", exact=True).click()
+    assert tab.settle().page.get_by_test_id("stSidebar").is_visible()

@@ -29,6 +29,24 @@ def test_condensed_rows_are_as_accurate_as_they_claim(name):
     np.testing.assert_allclose(few.loglik(*points), exact, rtol=0, atol=5e-4 if few.error < 5e-4 else 0.1)
 
 
+@pytest.mark.parametrize("name", ["normal", "lognormal", "exponential", "gamma", "beta"])
+def test_with_sufficient_statistics_a_few_rows_are_right_far_from_the_peak(name):
+    rng, family = np.random.default_rng(3), FAMILIES[name]
+    y = family.sample(rng, 100_000, *(p.example for p in family.parameters))
+    hill = landscape.of_sample(mlecore.fit(name, y))
+    far = [value * np.exp(rng.uniform(-2, 2, 10)) for value in hill.peak]
+    assert hill.sufficient
+    exact = family.logpdf(y[:, None], *far).sum(axis=0)
+    np.testing.assert_allclose(condense(hill, windows(hill), 100).loglik(*far), exact, rtol=1e-9, atol=5e-4)
+
+
+def test_a_few_rows_give_a_linear_regression_far_from_the_peak():
+    frame = DATASETS["heights_weights"].load()
+    hill = landscape.of_regression(mlecore.regress("height ~ weight", frame))
+    exact = stats.norm.logpdf(frame["height"], 10, 1).sum()
+    assert condense(hill, windows(hill), 100).loglik(10, 0, 1) == pytest.approx(exact, abs=5e-4)
+
+
 def test_the_95_percent_contour_is_where_chi_squared_puts_it():
     y = DATASETS["normal_sample"].load()["value"].to_numpy()
     hill = landscape.of_sample(mlecore.fit("normal", y))

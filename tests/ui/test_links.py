@@ -7,7 +7,7 @@ from urllib.parse import parse_qsl
 
 import pytest
 
-from tests.pages.visitor import Visitor
+from tests.pages.visitor import STEPS, Visitor
 
 STORED = Path(__file__).with_name("links.txt").read_text(encoding="utf-8").split()
 
@@ -57,3 +57,14 @@ def test_values_too_long_for_a_link_get_a_sentence():
     visitor = Visitor("normal_mle", data="typed").set("values", " ".join(map(str, range(3000)))).set("sharing", True)
     assert "too long for a link" in visitor.errors[0]
     assert visitor.charts
+
+
+def test_every_step_has_a_stored_link():
+    stored = {(link.split("?")[0], dict(parse_qsl(link.split("?")[1]))["step"]) for link in STORED}
+    assert {(page, step) for page, step in STEPS if step} <= stored
+
+
+def test_a_stored_seed_still_gives_the_same_sample():
+    # NumPy's first three standard normal draws from seed 1 are 0.34558419, 0.82161814 and 0.33043708.
+    text = Visitor("normal_mle", data="simulated", n=3, seed=1, true_mu=0, true_sigma=1).text
+    assert "Maximum 0.4992 0.2281" in text
