@@ -23,8 +23,8 @@ SECONDS = 300
 PAUSE = 10
 LONE_ACTIONS = 300
 APP_PAGES = [key.replace("home", "") for key in PAGES]
-SIMULATION = "v=1&step=sampling"
-HEAVIEST_SIMULATION = "v=1&step=sampling"
+SIMULATION = "v=1&step=coverage"
+HEAVIEST_SIMULATION = "v=1&step=wrong_model&samples=10000&seed=77"
 
 
 @dataclass

@@ -2,15 +2,11 @@
 
 from __future__ import annotations
 
-import ctypes
-import gc
-import sys
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
 import pandas as pd
-import pyarrow as pa
 import streamlit as st
 from starlette.formparsers import MultiPartParser
 from streamlit.runtime.scriptrunner import get_script_run_ctx
@@ -24,7 +20,7 @@ from mlecore.tables.doubts import doubt
 from mlecore.tables.options import CASELESS, CATEGORIES, DAY_FIRST, ENCODINGS, MONTH_FIRST, NUMBERS, SEPARATORS, Options
 from mlecore.tables.reading import read
 from mlecore.tables.workbook import is_workbook, sheet_names
-from mlecore.ui import controls, own_table
+from mlecore.ui import controls, own_table, room
 from mlecore.ui.display import plain, table
 
 T = TypeVar("T")
@@ -40,7 +36,6 @@ _KINDS = {
     DAY_FIRST: "Dates, day first",
     MONTH_FIRST: "Dates, month first",
 }
-_LARGE = 2 * limits.MEGABYTE
 _PREVIEW_ROWS, _PREVIEW_COLUMNS, _MOST_DOUBTS = 6, 30, 5
 
 
@@ -65,7 +60,8 @@ class Loaded:
         own_table.keep(None)
         try:
             self.sheets = self.sheets or sheet_names(self.content[: limits.MAX_BYTES + 1])
-            reading = read(self.content, options)
+            with room.working_on(len(self.content)):
+                reading = read(self.content, options)
         except DataError as error:
             self.error = str(error)
             return
@@ -78,18 +74,10 @@ class Loaded:
         if slot not in self.results or self.results[slot][0] != key:
             if slot == "fit":
                 self.results.clear()
-            with st.spinner("Working…"):
-                self._release_memory()
+            with st.spinner("Working…"), room.working_on(len(self.content)):
                 self.results[slot] = (key, compute())
         result: T = self.results[slot][1]
         return result
-
-    def _release_memory(self) -> None:
-        """Each rerun has a thread of its own, whose freed memory the C library holds on to unless it is asked."""
-        if len(self.content) > _LARGE and sys.platform == "linux":
-            gc.collect()
-            pa.default_memory_pool().release_unused()
-            getattr(ctypes.CDLL(None), "malloc_trim", int)(0)
 
 
 def current() -> Loaded | None:
@@ -100,7 +88,13 @@ def current() -> Loaded | None:
 def load(title: str, content: bytes) -> None:
     serial = st.session_state["loads"] = st.session_state.get("loads", 0) + 1
     st.session_state["loaded"] = loaded = Loaded(title, content, str(serial))
-    loaded.read_with(Options())
+    try:
+        room.reserve(min(len(content), limits.MAX_BYTES))
+    except DataError as error:
+        own_table.keep(None)
+        loaded.content, loaded.options, loaded.error = b"", Options(), str(error)
+    else:
+        loaded.read_with(Options())
 
 
 def load_example(key: str) -> None:
@@ -108,6 +102,7 @@ def load_example(key: str) -> None:
 
 
 def forget() -> None:
+    room.reserve(0)
     own_table.keep(None)
     st.session_state.update(loaded=None, pasted="", example=None)
 
