@@ -10,8 +10,9 @@ from mlecore import export
 from mlecore.charts import single as charts
 from mlecore.families import FAMILIES, Family
 from mlecore.formatting import from_log, number
-from mlecore.inference import landscape, single
+from mlecore.inference import landscape
 from mlecore.inference.windows import Window, windows
+from mlecore.lessons import single
 from mlecore.ui import controls, pickers
 from mlecore.ui.display import say, show, table, task, tex
 from mlecore.ui.lesson import Lesson

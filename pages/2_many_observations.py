@@ -11,10 +11,11 @@ from mlecore.charts import by_hand as charts
 from mlecore.charts.demonstrations import without_constant
 from mlecore.charts.samples import sample_view
 from mlecore.formatting import counted, estimate, fixed, from_log, listed, number
-from mlecore.inference import by_hand, landscape
-from mlecore.inference.demonstrations import poisson_constant
+from mlecore.inference import landscape
 from mlecore.inference.fit import Fit
 from mlecore.inference.windows import windows
+from mlecore.lessons import by_hand
+from mlecore.lessons.demonstrations import poisson_constant
 from mlecore.ui import controls, pickers
 from mlecore.ui.display import plain, say, show, table, task, tex
 from mlecore.ui.lesson import Lesson

@@ -7,9 +7,9 @@ from mlecore.charts.demonstrations import residuals_by_slope
 from mlecore.charts.regression import regression_view
 from mlecore.charts.squares import movable_points
 from mlecore.formatting import counted, estimate, fixed, number, p_value
-from mlecore.inference.demonstrations import TWO_GROUPS_SLOPE, two_groups
 from mlecore.inference.fit import Fit
 from mlecore.inference.least_squares import least_squares
+from mlecore.lessons.demonstrations import TWO_GROUPS_SLOPE, two_groups
 from mlecore.ui import controls, pickers
 from mlecore.ui.display import plain, say, show, table, task, tex
 from mlecore.ui.lesson import Lesson

@@ -10,10 +10,10 @@ from mlecore import export
 from mlecore.charts import counts as charts
 from mlecore.charts.regression import pair_view, regression_view
 from mlecore.formatting import counted, fixed, from_log, number, p_value
-from mlecore.inference import counts
 from mlecore.inference.fit import Fit
 from mlecore.inference.meaning import ratio_text
 from mlecore.inference.report import report
+from mlecore.lessons import counts
 from mlecore.tables.datasets import DATASETS
 from mlecore.ui import controls, pickers
 from mlecore.ui.display import plain, say, show, table, task, tex

@@ -11,9 +11,9 @@ from mlecore.charts.typed import typed_view
 from mlecore.errors import DataError
 from mlecore.export.searches import search_scripts
 from mlecore.formatting import counted, estimate, fixed, listed, number
-from mlecore.inference import problems, race, typed
-from mlecore.inference.race import Race
-from mlecore.inference.step_sizes import step_sizes
+from mlecore.lessons import problems, race, typed
+from mlecore.lessons.race import Race
+from mlecore.lessons.step_sizes import step_sizes
 from mlecore.optimize.methods import METHODS
 from mlecore.ui import controls, pickers
 from mlecore.ui.display import plain, say, show, table, task

@@ -11,10 +11,10 @@ from mlecore.charts import yardsticks as yardstick_charts
 from mlecore.charts.intervals import METHODS
 from mlecore.export import uncertainty as scripts
 from mlecore.formatting import fixed, listed, number, p_value
-from mlecore.inference import experiments, yardsticks
-from mlecore.inference.examples import WITH_OTHERS
-from mlecore.inference.experiments import AT_95
-from mlecore.inference.sections import section_of
+from mlecore.lessons import experiments, yardsticks
+from mlecore.lessons.examples import WITH_OTHERS
+from mlecore.lessons.experiments import AT_95
+from mlecore.lessons.sections import section_of
 from mlecore.tables.datasets import DATASETS
 from mlecore.ui import controls, studies
 from mlecore.ui.display import say, show, table, task, tex

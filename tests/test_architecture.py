@@ -15,6 +15,7 @@ LAYERS = [
     {"tables"},
     {"models"},
     {"inference"},
+    {"lessons"},
     {"export", "practice"},
     {"charts"},
     {"ui"},

@@ -15,11 +15,11 @@ from mlecore.charts.figure import Figure
 from mlecore.charts.linked import LinkedView, title_of
 from mlecore.charts.panel import Axis
 from mlecore.inference import landscape
-from mlecore.inference.by_hand import Grid, running_loglik
 from mlecore.inference.fit import Fit
 from mlecore.inference.landscape import Landscape
 from mlecore.inference.surface import curve
 from mlecore.inference.windows import Window, windows
+from mlecore.lessons.by_hand import Grid, running_loglik
 
 MOST_ADDED = 50
 _MOST_LISTED = 10

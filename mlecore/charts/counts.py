@@ -14,9 +14,9 @@ from mlecore.charts.linked import LinkedView
 from mlecore.charts.panel import Axis
 from mlecore.charts.regression import line_view
 from mlecore.inference import landscape
-from mlecore.inference.counts import expected_counts, shifted_log_weights
 from mlecore.inference.fit import Fit
 from mlecore.inference.windows import Window
+from mlecore.lessons.counts import expected_counts, shifted_log_weights
 from mlecore.models import REGRESSIONS
 
 

@@ -20,9 +20,9 @@ from mlecore.charts.lookup import beside, entry, interpolated
 from mlecore.charts.panel import Axis, Panel
 from mlecore.domains import Domain
 from mlecore.inference import landscape
-from mlecore.inference.sections import LEVELS, Section, multiplier
 from mlecore.inference.surface import surface
 from mlecore.inference.windows import Window, windows
+from mlecore.lessons.sections import LEVELS, Section, multiplier
 
 METHODS = {"profile": "Profile", "wald": "Wald", "bootstrap": "Bootstrap", "exact": "Exact"}
 COLOURS = {"profile": palette.MAXIMUM, "wald": palette.RIVAL, "bootstrap": palette.EXTRA, "exact": palette.DATA}

@@ -7,7 +7,7 @@ import numpy as np
 
 from mlecore.charts import palette
 from mlecore.charts.panel import Panel
-from mlecore.inference.problems import Problem
+from mlecore.lessons.problems import Problem
 from mlecore.optimize.trail import Step
 
 #: The style of a mark for a point at which nothing could be computed.

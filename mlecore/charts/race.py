@@ -17,8 +17,8 @@ from mlecore.charts.panel import Axis, Panel
 from mlecore.charts.paths import CROSS, drawn_in, on_frame, outline
 from mlecore.charts.replay import Replay
 from mlecore.formatting import fixed, number
-from mlecore.inference.problems import Problem
-from mlecore.inference.race import BUDGET, SMALLEST_GAP, Race, gap_text
+from mlecore.lessons.problems import Problem
+from mlecore.lessons.race import BUDGET, SMALLEST_GAP, Race, gap_text
 from mlecore.optimize.trail import Run, Step, Stop
 
 # Colour, swatch and width. Orange and blue already mean the current guess and the maximum.

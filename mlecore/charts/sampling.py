@@ -13,10 +13,10 @@ from mlecore.charts.figure import Figure
 from mlecore.charts.intervals import COLOURS, METHODS
 from mlecore.charts.lookup import beside, entry
 from mlecore.charts.panel import Axis, Panel
-from mlecore.inference import experiments
-from mlecore.inference.examples import Example
-from mlecore.inference.experiments import PERCENTS, RATIOS, RUNGS, SIZES, SMALL_SIZES, VARIANCE, VARIANCE_EDGES
-from mlecore.inference.sections import multiplier
+from mlecore.lessons import experiments
+from mlecore.lessons.examples import Example
+from mlecore.lessons.experiments import PERCENTS, RATIOS, RUNGS, SIZES, SMALL_SIZES, VARIANCE, VARIANCE_EDGES
+from mlecore.lessons.sections import multiplier
 
 _ROOT_2PI = np.sqrt(2 * np.pi)
 _TRUTH_KEY = ("The truth", palette.TRUTH, "dashed")

@@ -11,9 +11,9 @@ from mlecore.charts.canvas import Canvas
 from mlecore.charts.expression import choose
 from mlecore.charts.figure import Figure
 from mlecore.charts.panel import Axis
-from mlecore.inference.by_hand import Line
 from mlecore.inference.fit import Fit
 from mlecore.inference.windows import Window
+from mlecore.lessons.by_hand import Line
 from mlecore.models import REGRESSIONS
 
 

@@ -9,7 +9,7 @@ from mlecore.charts.figure import Figure
 from mlecore.charts.panel import Axis
 from mlecore.charts.paths import CROSS
 from mlecore.domains import Domain
-from mlecore.inference.step_sizes import PER_DECADE, StepSizes
+from mlecore.lessons.step_sizes import PER_DECADE, StepSizes
 
 _NAMES = ("intercept α", "slope β", "σ")
 

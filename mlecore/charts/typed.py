@@ -7,7 +7,7 @@ from mlecore.charts.expression import only
 from mlecore.charts.figure import Figure
 from mlecore.charts.linked import LinkedView
 from mlecore.charts.panel import Axis
-from mlecore.inference.typed import TypedFit
+from mlecore.lessons.typed import TypedFit
 
 _MOST_BARS = 40
 

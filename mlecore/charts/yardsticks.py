@@ -16,7 +16,7 @@ from mlecore.charts.panel import Axis, Panel
 from mlecore.charts.samples import Outcomes, histogram
 from mlecore.domains import Domain
 from mlecore.inference.fit import Fit
-from mlecore.inference.yardsticks import PERCENTILES, Company, Transformed
+from mlecore.lessons.yardsticks import PERCENTILES, Company, Transformed
 
 _UNITS = Axis("c, by which every value is multiplied", 1e-4, 100, log=True)
 _LOOKUP = 200

@@ -6,7 +6,7 @@ from typing import Any
 import pandas as pd
 
 from mlecore.export.source import DATA_FILE, MOST_INLINE, Scripts, bracketed, numeral, script, with_imports
-from mlecore.inference.examples import Example, observations
+from mlecore.lessons.examples import Example, observations
 
 
 @dataclass(frozen=True)

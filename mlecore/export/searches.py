@@ -6,7 +6,7 @@ import pandas as pd
 
 from mlecore.export.source import DATA_FILE, MOST_INLINE, Scripts, bracketed, numeral, script, with_imports
 from mlecore.families import FAMILIES
-from mlecore.inference.problems import problem
+from mlecore.lessons.problems import problem
 
 _LINE = ("normal", {"mu": "a + b * x", "sigma": "sigma"})
 #: Each problem's family, and that family's parameters in terms of the problem's own.

@@ -16,11 +16,11 @@ from mlecore.export.examples import (
     with_mlecore,
 )
 from mlecore.export.source import Scripts, numeral, script
-from mlecore.inference import experiments, yardsticks
 from mlecore.inference.bootstrap import REPLICATES
-from mlecore.inference.examples import Example
-from mlecore.inference.sections import Section
 from mlecore.inference.simulation import RESAMPLES
+from mlecore.lessons import experiments, yardsticks
+from mlecore.lessons.examples import Example
+from mlecore.lessons.sections import Section
 
 _PRINT = "\nprint(figures)"
 

@@ -4,8 +4,8 @@ from collections.abc import Iterable, Mapping
 
 import streamlit as st
 
-from mlecore.inference.examples import EXAMPLES, Example
-from mlecore.inference.experiments import MOST_N, MOST_SAMPLES
+from mlecore.lessons.examples import EXAMPLES, Example
+from mlecore.lessons.experiments import MOST_N, MOST_SAMPLES
 from mlecore.tables.datasets import DATASETS
 from mlecore.ui import controls
 from mlecore.ui.display import plain, presenting

@@ -13,9 +13,9 @@ from mlecore.charts.regression import pair_view, regression_view
 from mlecore.charts.samples import sample_view
 from mlecore.families import FAMILIES
 from mlecore.inference import landscape
-from mlecore.inference.by_hand import grid_search, usual_step
-from mlecore.inference.single import of_one_value
 from mlecore.inference.windows import windows
+from mlecore.lessons.by_hand import grid_search, usual_step
+from mlecore.lessons.single import of_one_value
 from mlecore.models import REGRESSIONS
 
 AWKWARD = [

@@ -7,8 +7,8 @@ import pytest
 
 from mlecore import export
 from mlecore.export.searches import search_scripts
-from mlecore.inference import race
-from mlecore.inference.problems import TITLES, problem
+from mlecore.lessons import race
+from mlecore.lessons.problems import TITLES, problem
 
 
 def written(key, folder):

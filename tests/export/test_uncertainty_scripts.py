@@ -10,10 +10,10 @@ import pytest
 import mlecore
 from mlecore import export
 from mlecore.export import uncertainty as scripts
-from mlecore.inference import experiments, yardsticks
-from mlecore.inference.examples import EXAMPLES, WITH_OTHERS
-from mlecore.inference.experiments import AT_95
-from mlecore.inference.sections import section_of
+from mlecore.lessons import experiments, yardsticks
+from mlecore.lessons.examples import EXAMPLES, WITH_OTHERS
+from mlecore.lessons.experiments import AT_95
+from mlecore.lessons.sections import section_of
 
 SAMPLES, SEED = 200, 1
 # Two independent simulations may differ by this many of the Monte Carlo errors of one.

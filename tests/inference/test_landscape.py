@@ -7,10 +7,11 @@ from scipy import stats
 
 import mlecore
 from mlecore.families import FAMILIES
-from mlecore.inference import by_hand, counts, landscape, single
+from mlecore.inference import landscape
 from mlecore.inference.condense import condense
 from mlecore.inference.surface import contours, joint_drop, surface
 from mlecore.inference.windows import windows
+from mlecore.lessons import by_hand, counts, single
 from mlecore.tables.datasets import DATASETS
 
 

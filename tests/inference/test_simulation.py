@@ -8,7 +8,7 @@ from statsmodels.stats.proportion import proportion_confint
 
 import mlecore
 from mlecore.inference.bootstrap import percentile_ends
-from mlecore.inference.examples import EXAMPLES
+from mlecore.lessons.examples import EXAMPLES
 from mlecore.paths import SITE
 
 METHODS = ("profile", "wald", "exact")

@@ -1,6 +1,6 @@
 import pytest
 
-from mlecore.inference.examples import EXAMPLES
+from mlecore.lessons.examples import EXAMPLES
 from mlecore.ui import simulating
 from tests.pages.visitor import STEPS, Visitor
 

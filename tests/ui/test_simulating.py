@@ -3,8 +3,8 @@ import threading
 
 import pytest
 
-from mlecore.inference import experiments, yardsticks
-from mlecore.inference.examples import EXAMPLES
+from mlecore.lessons import experiments, yardsticks
+from mlecore.lessons.examples import EXAMPLES
 from mlecore.ui import simulating
 
 

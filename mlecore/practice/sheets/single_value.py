@@ -7,8 +7,9 @@ import numpy as np
 import mlecore
 from mlecore.families import FAMILIES
 from mlecore.formatting import number
-from mlecore.inference import landscape, single
+from mlecore.inference import landscape
 from mlecore.inference.windows import windows
+from mlecore.lessons import single
 from mlecore.practice.climb import Climb
 from mlecore.practice.exercise import Sheet, between, one_of
 from mlecore.practice.prediction import Prediction, compared

@@ -8,11 +8,11 @@ from typing import Any
 import numpy as np
 from scipy.special import ndtr
 
-from mlecore.inference.examples import Example
 from mlecore.inference.hypotheses import expected_se
 from mlecore.inference.replicates import Progress, part, silent
-from mlecore.inference.sections import between_levels, multiplier
 from mlecore.inference.simulation import RESAMPLES, Coverage, Simulation, simulate
+from mlecore.lessons.examples import Example
+from mlecore.lessons.sections import between_levels, multiplier
 
 MOST_SAMPLES = 10_000
 MOST_N = 200

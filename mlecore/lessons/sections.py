@@ -10,8 +10,8 @@ from numpy.polynomial import polynomial
 from scipy.special import ndtr, ndtri
 
 from mlecore.inference.bootstrap import REPLICATES, bootstrap_estimates, percentile_ends
-from mlecore.inference.examples import Example
 from mlecore.inference.hypotheses import score_test
+from mlecore.lessons.examples import Example
 from mlecore.models.base import with_held
 
 LEVELS = np.arange(500, 991) / 1000

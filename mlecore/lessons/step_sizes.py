@@ -5,7 +5,7 @@ from functools import cache
 
 import numpy as np
 
-from mlecore.inference.problems import problem
+from mlecore.lessons.problems import problem
 from mlecore.optimize.differences import differences
 
 PER_DECADE = 8

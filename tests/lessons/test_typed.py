@@ -7,7 +7,7 @@ from scipy import stats
 
 from mlecore.charts.typed import typed_view
 from mlecore.errors import DataError, NoMaximumError, NotIdentifiedError
-from mlecore.inference.typed import fit_density, parse_density
+from mlecore.lessons.typed import fit_density, parse_density
 from mlecore.tables.datasets import DATASETS
 
 RIVERS = DATASETS["rivers"].load()["length"].to_numpy(dtype=float)

@@ -6,7 +6,7 @@ from functools import lru_cache
 
 from mlecore.errors import DataError
 from mlecore.formatting import listed, number
-from mlecore.inference.problems import Problem, problem
+from mlecore.lessons.problems import Problem, problem
 from mlecore.optimize.methods import METHODS, TOLERANCE, run
 from mlecore.optimize.trail import Run
 

@@ -1,0 +1,1 @@
+"""The examples, experiments and figures that exist only for a lesson."""
