@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
-from functools import lru_cache
 
 from mlecore.errors import DataError
 
@@ -69,11 +68,7 @@ def parse_formula(text: str) -> Formula:
         raise _refusal("Give a formula as text, such as y ~ x.")
     if len(text) > MAX_LENGTH:
         raise _refusal(f"The formula is {len(text):,} characters long, and the limit is {MAX_LENGTH:,}. Shorten it.")
-    return _parse(text.strip())
-
-
-@lru_cache(maxsize=64)
-def _parse(text: str) -> Formula:
+    text = text.strip()
     tokens = _tokens(text)
     if "~" not in tokens:
         raise _refusal("A formula needs a ~ between the response and the predictors, as in y ~ x.")
