@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
 
@@ -28,7 +27,7 @@ _MOST_GRID_DOTS = 150
 
 def product_table(fit: Fit, start: Sequence[float] | None) -> Figure:
     """The linked view with the data as a table of terms, which follows the guess."""
-    model: Any = fit.model
+    model = fit.sample_model
     view = LinkedView("guess", landscape.of_sample(fit), start)
     canvas, listed = view.canvas, model.y[:_MOST_LISTED]
     view.read_out()
@@ -62,7 +61,7 @@ def product_table(fit: Fit, start: Sequence[float] | None) -> Figure:
 
 def one_at_a_time(fit: Fit, label: str) -> Figure:
     """The relative likelihood of the first parameter as observations arrive."""
-    model: Any = fit.model
+    model = fit.sample_model
     canvas, count = Canvas("added"), min(fit.n, MOST_ADDED)
     hill = landscape.of_sample(fit).along(0)
     # Wide enough for the curve of the first observation, which is about √n times as wide as the last.

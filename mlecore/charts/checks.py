@@ -34,7 +34,7 @@ _MOST_LABELS = 12
 
 def distribution_checks(fit: Fit, rivals: Sequence[Ranked], trials: Any, label: str) -> Figure:
     """The histogram and the distribution function under each family, and a Q–Q plot or rootogram for the fitted one."""
-    model: Any = fit.model
+    model = fit.sample_model
     canvas, y, family, peak = Canvas("checks"), model.y, model.family, fit.theta.tolist()
     outcomes = Outcomes.around(family, model.known, label, y, peak)
     shown = [(outcomes, peak)]
@@ -100,7 +100,7 @@ def _quantile_plot(
 
 
 def residual_checks(fit: Fit) -> Figure:
-    model: Any = fit.model
+    model = fit.regression_model
     canvas, residuals, eta = Canvas("residuals"), quantile_residuals(fit), model.eta(fit.theta)
     # Of many rows, an even spread and the worst misses.
     worst = np.argsort(np.abs(residuals))[-20:]

@@ -50,7 +50,7 @@ def separated_view(x: Any, y: Any) -> Figure:
 
 def log_link_or_log_y(fit: Fit, x_label: str, y_label: str) -> Figure:
     """A Poisson fit beside least squares on log(y + c), turned back to counts, with c to be moved."""
-    model: Any = fit.model
+    model = fit.regression_model
     canvas, x, y = Canvas("shift"), model.X[:, 1], model.y
     shifts = Axis("c, added to every count", 0.001, 2, log=True)
     shift = canvas.control("c", 1, shifts, REGRESSIONS["normal"].extra[0].domain)

@@ -52,7 +52,7 @@ def _draw_fog(view: LinkedView, climb: Climb) -> None:
 
 
 def _draw_sample(view: LinkedView, climb: Climb) -> None:
-    model: Any = climb.fit.model
+    model = climb.fit.sample_model
     outcomes = Outcomes.around(model.family, model.known, "value", model.y, climb.hill.peak, climb.start)
     edges, heights = histogram(model.y, outcomes)
     top = 1.5 * outcomes.tallest(climb.hill.peak)

@@ -157,7 +157,7 @@ def sample_view(
 
     With `regions`, the contours are labelled as confidence regions wherever they are.
     """
-    model: Any = fit.model
+    model = fit.sample_model
     hill = landscape.of_sample(fit)
     view = LinkedView(name, hill, start, windows(hill, drop, [start] if start else []))
     outcomes = Outcomes.around(model.family, model.known, label, model.y, hill.peak, *(c.values for c in candidates))

@@ -24,7 +24,7 @@ _LOOKUP = 200
 
 def among_simulated(fit: Fit, label: str, found: Company) -> Figure:
     """The data beside one simulated sample, and the fit's log-likelihood among those of all the simulated samples."""
-    canvas, model = Canvas("yardstick"), _model(fit)
+    canvas, model = Canvas("yardstick"), fit.sample_model
     pick = canvas.control("simulated sample", PERCENTILES.size // 2, Axis("", 1, PERCENTILES.size, whole=True))
     c: Any = 1.0 if model.family.discrete else _units_control(canvas)
     shift = -canvas.value(fit.n) * np.log(c)
@@ -61,7 +61,7 @@ def among_simulated(fit: Fit, label: str, found: Company) -> Figure:
 
 def after_transforming(found: Transformed, label: str) -> Figure:
     """The AIC gap between normal models of log y and of y, with and without the change of scale, against the units."""
-    canvas, model = Canvas("units"), _model(found.plain)
+    canvas, model = Canvas("units"), found.plain.sample_model
     c = _units_control(canvas)
     growth = 2 * canvas.value(found.plain.n) * np.log(c)
     plain, restated = (canvas.value(fit.aic) + growth for fit in (found.plain, found.restated))
@@ -91,7 +91,7 @@ def after_transforming(found: Transformed, label: str) -> Figure:
 
     outcomes = Outcomes.around(model.family, {}, label, found.y, found.plain.theta.tolist())
     rivals = [
-        (Outcomes(_model(fit).family, {}, outcomes.axis), list(fit.theta)) for fit in (found.plain, found.restated)
+        (Outcomes(fit.sample_model.family, {}, outcomes.axis), list(fit.theta)) for fit in (found.plain, found.restated)
     ]
     top = max(rival.tallest(theta) for rival, theta in rivals)
     data = _data_panel(canvas, outcomes, *histogram(found.y, outcomes), top, c, "Only the labels change", column=1)
@@ -104,10 +104,6 @@ def after_transforming(found: Transformed, label: str) -> Figure:
         ("Normal for log y", palette.RIVAL, "line"),
     )
     return canvas.figure("The difference in AIC between models of y and of log y as the units change, and both fits.")
-
-
-def _model(fit: Fit) -> Any:
-    return fit.model
 
 
 def _units_control(canvas: Canvas) -> Control:

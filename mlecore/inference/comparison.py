@@ -2,7 +2,6 @@
 
 from contextlib import suppress
 from dataclasses import dataclass
-from typing import Any
 
 from scipy.special import chdtrc, fdtrc
 
@@ -40,7 +39,7 @@ class Comparison:
 
 
 def compare(fit: Fit) -> Comparison:
-    model: Any = fit.model
+    model = fit.regression_model
     simpler, families = _simpler(model), _other_families(model)
     chosen = list(simpler.items())[: max(3, affordable_refits(model))]
     others = families if model.X.nbytes <= _LARGEST_COPIED else []
@@ -67,7 +66,7 @@ def _simpler(model: RegressionModel) -> dict[str, list[str]]:
 
 def _without(fit: Fit, name: str, zeroed: list[str]) -> Rival:
     """Holding coefficients at 0 keeps the rows the same. A normal model gets the exact F test."""
-    model: Any = fit.model
+    model = fit.regression_model
     peak, count = fit.refit(dict.fromkeys(zeroed, 0.0)), len(zeroed)
     if model.response.name == "normal":
         df, growth = model.n - model.k, (peak.theta[-1] / fit.theta[-1]) ** 2 - 1
@@ -90,7 +89,7 @@ def _other_families(model: RegressionModel) -> list[str]:
 
 
 def _in_family(fit: Fit, family: str) -> Rival:
-    model: Any = fit.model
+    model = fit.regression_model
     offset = model.offset_factor and model.offset_factor.label
     other = regress(model.formula, model.variables.frame, family, offset=offset)
     smaller, larger = sorted((fit, other), key=lambda each: len(each.theta))

@@ -1,7 +1,6 @@
 """Checks of a fit against its data."""
 
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 from scipy.special import chdtrc, ndtr, ndtri
@@ -36,7 +35,7 @@ def quantile_residuals(fit: Fit, seed: int = 0) -> np.ndarray:
 
     A count covers a step of its distribution function, and takes a random place on that step.
     """
-    model: Any = fit.model
+    model = fit.regression_model
     arguments = model.response.arguments(model.eta(fit.theta), *fit.theta[model.k :])
     if model.response.name == "normal":
         return (model.y - arguments[0]) / arguments[1]
@@ -49,7 +48,7 @@ def quantile_residuals(fit: Fit, seed: int = 0) -> np.ndarray:
 
 def overdispersion(fit: Fit) -> Overdispersion | None:
     """Clear evidence that counts vary more than a Poisson or binomial regression allows, if there is any."""
-    model: Any = fit.model
+    model = fit.regression_model
     if not model.family.discrete or model.response.extra or np.max(model.known.get("trials", 2)) < 2:
         return None
     if (df := model.n - model.k) < 1:

@@ -58,7 +58,7 @@ def missing_by_column(model: RegressionModel) -> dict[str, int]:
 
 def effect(fit: Fit, name: str) -> Effect:
     """With an offset, both the curves and the dots are for an offset of 0: a rate for each unit of exposure."""
-    model: Any = fit.model
+    model = fit.regression_model
     levels = {factor.column: found for factor, found in model.design.levels.items()}
     names = list(dict.fromkeys([*predictors(model), *columns_of(model, model.offset_factor)]))
     shown = np.unique(np.linspace(0, model.n - 1, min(model.n, _MOST_DOTS)).astype(int))

@@ -14,7 +14,7 @@ from mlecore.formatting import listed, number
 from mlecore.inference.bootstrap import REPLICATES, bootstrap_intervals
 from mlecore.inference.profile import Profile
 from mlecore.inference.summary import Summary
-from mlecore.models import Maximum, Model, RegressionModel
+from mlecore.models import Maximum, Model, RegressionModel, SampleModel
 from mlecore.models.linear import LinearModel
 
 METHODS = ("profile", "wald", "exact", "bootstrap")
@@ -35,6 +35,18 @@ class Fit:
             self.root = model.covariance_root(self.theta) if self.maximum.root is None else self.maximum.root
             self._se = np.sqrt(np.vecdot(self.root, self.root))
         self.status = "boundary" if np.isnan(self._se).any() else "ok"
+
+    @property
+    def sample_model(self) -> SampleModel:
+        """`model`, for code that is only ever given the fit of a sample."""
+        assert isinstance(self.model, SampleModel)
+        return self.model
+
+    @property
+    def regression_model(self) -> RegressionModel:
+        """`model`, for code that is only ever given the fit of a regression."""
+        assert isinstance(self.model, RegressionModel)
+        return self.model
 
     @cached_property
     def _names(self) -> pd.Index:

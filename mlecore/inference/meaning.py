@@ -2,7 +2,6 @@
 
 import math
 from collections import Counter
-from typing import Any
 
 import numpy as np
 
@@ -17,9 +16,9 @@ _MOST_SENTENCES = 6
 
 
 def rows_used(fit: Fit) -> str:
-    model: Any = fit.model
     if not fit.dropped:
         return f"The fit uses all {counted(fit.n, 'row')}."
+    model = fit.regression_model
     causes = [f"{name} is missing in {count:,}" for name, count in missing_by_column(model).items()]
     if model.trials_factor and (empty := int(np.sum(model.variables.numbers(model.trials_factor) == 0))):
         causes.append(f"there are no trials in {empty:,}")
@@ -34,7 +33,7 @@ def held_fixed(effect: Effect) -> str:
 
 def meanings(fit: Fit, report: Report) -> list[str]:
     """A sentence for each of the first few coefficients that can be read on its own."""
-    model: Any = fit.model
+    model = fit.regression_model
     formula = model.design.formula
     uses = Counter(name for term in formula.terms for name in columns_of(model, *term))
     tangled = [name for term in formula.terms for name in columns_of(model, *term) if uses[name] > 1 or len(term) > 1]

@@ -57,7 +57,7 @@ def grid_search(landscape: Landscape, window: Window, step: float) -> Grid:
 
 def terms_at_fit(fit: Fit, y: Any = None, first: Any = None) -> Floats:
     """The log-density of each observation, in their own order, at the fit or with its first parameter at `first`."""
-    model: Any = fit.model
+    model = fit.sample_model
     values = list(fit.params)
     with np.errstate(all="ignore"):
         return model.family.logpdf(
@@ -67,7 +67,7 @@ def terms_at_fit(fit: Fit, y: Any = None, first: Any = None) -> Floats:
 
 def running_loglik(fit: Fit, count: int, values: Floats) -> Floats:
     """Row k − 1 is the log-likelihood of the first k observations at each of `values` of the first parameter."""
-    model: Any = fit.model
+    model = fit.sample_model
     return np.cumsum(terms_at_fit(fit, model.y[:count, None], values), axis=0)
 
 

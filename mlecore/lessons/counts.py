@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -14,19 +13,19 @@ from mlecore.inference.landscape import Floats
 
 
 def expected_counts(fit: Fit) -> Floats:
-    model: Any = fit.model
+    model = fit.regression_model
     return model.response.mean(model.X @ fit.params.to_numpy()[: model.X.shape[1]])
 
 
 def score_equations(fit: Fit) -> tuple[Floats, Floats]:
     """The two sides of each of a Poisson regression's score equations: Σ x·y, and Σ x·λ̂."""
-    model: Any = fit.model
+    model = fit.regression_model
     return model.y @ model.X, expected_counts(fit) @ model.X
 
 
 def shifted_log_weights(fit: Fit) -> tuple[Floats, Floats]:
     """The distinct counts, and the weights that turn their values of log(y + c) into least-squares coefficients."""
-    model: Any = fit.model
+    model = fit.regression_model
     counts, group = np.unique(model.y, return_inverse=True)
     return counts, np.linalg.pinv(model.X) @ np.eye(len(counts))[group]
 
