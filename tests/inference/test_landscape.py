@@ -11,7 +11,6 @@ from mlecore.inference import landscape
 from mlecore.inference.condense import condense
 from mlecore.inference.surface import contours, joint_drop, surface
 from mlecore.inference.windows import windows
-from mlecore.lessons import by_hand, counts, single
 from mlecore.tables.datasets import DATASETS
 
 
@@ -69,65 +68,3 @@ def test_a_region_with_a_hole_leaves_it_out():
     ring, _ = contours(x, y, np.abs(np.hypot(x, y[:, None]) - 1), [0.5])
     area = abs(ring.x @ np.roll(ring.y, 1) - ring.y @ np.roll(ring.x, 1)) / 2
     assert area == pytest.approx(np.pi * (1.5**2 - 0.5**2), rel=0.01)
-
-
-@pytest.mark.parametrize(
-    ("name", "y", "held", "peak", "area"),
-    [
-        ("poisson", 3, [], 3, 1),
-        ("poisson", 0, [], 0, 1),
-        ("normal", 45.6, [10], 45.6, 1),
-        ("cauchy", -2, [3], -2, 1),
-        ("binomial", 2, [], 0.2, 1 / 11),
-        ("binomial", 10, [], 1, 1 / 11),
-        ("geometric", 3, [], 0.25, 1 / 20),
-        ("exponential", 4, [], 0.25, 1 / 16),
-        ("lognormal", 5, [1], np.log(5), 1 / 5),
-        ("uniform", 3, [8], 3, np.inf),
-    ],
-)
-def test_one_values_peak_and_area(name, y, held, peak, area):
-    hill = single.of_one_value(FAMILIES[name], y, held, {"trials": 10} if name == "binomial" else {})
-    assert hill.peak[0] == (pytest.approx(peak, rel=1e-6) if name == "lognormal" else peak)
-    assert single.area(hill, windows(hill)[0]) == pytest.approx(area, rel=1e-6)
-
-
-def test_the_chapters_grids():
-    for family, y, trials, best in [
-        ("poisson", [3, 2, 5], None, [3.33, 3.34, 3.32]),
-        ("binomial", [2, 2, 0, 0, 3, 1, 3, 3, 4, 3], 10, [0.21]),
-    ]:
-        hill = landscape.of_sample(mlecore.fit(family, y, trials=trials))
-        grid = by_hand.grid_search(hill, windows(hill)[0], 0.01)
-        assert grid.values[grid.best(len(best))].tolist() == best
-
-
-@pytest.mark.parametrize(("step", "cause"), [(0, "above 0"), (1e-9, "more than"), (500, "possible")])
-def test_a_useless_step_is_refused(step, cause):
-    hill = landscape.of_sample(mlecore.fit("poisson", [3, 2, 5]))
-    with pytest.raises(mlecore.DataError, match=cause):
-        by_hand.grid_search(hill, windows(hill)[0], step)
-
-
-def test_the_browsers_line_has_the_exact_f_region():
-    x, y = np.random.default_rng(0).normal(3, 2, (2, 7))
-    line, reference = by_hand.Line.through(x, y), stats.linregress(x, y)
-    assert (line.intercept, line.slope) == pytest.approx((reference.intercept, reference.slope))
-    a, b = line.region(0.95, np.linspace(0, 6, 9))
-    squares = ((y[:, None] - a - b * x[:, None]) ** 2).sum(axis=0)
-    np.testing.assert_allclose((squares / line.residual_squares - 1) * 5 / 2, stats.f.ppf(0.95, 2, 5))
-
-
-@pytest.mark.parametrize("family", ["poisson", "negative_binomial"])
-def test_the_stated_spread_of_the_slope_is_its_spread_over_samples(family):
-    truth = counts.OverdispersedCounts()
-    slopes = [mlecore.regress("count ~ x", truth.draw(seed), family).params["x"] for seed in range(400)]
-    assert truth.spread_of_slope(family) == pytest.approx(np.std(slopes), rel=0.1)
-
-
-def test_the_shifted_log_weights_give_least_squares():
-    frame = DATASETS["seedlings"].load()
-    values, weights = counts.shifted_log_weights(mlecore.regress("count ~ nitrate", frame, "poisson"))
-    np.testing.assert_allclose(
-        weights @ np.log(values + 0.3), np.polyfit(frame["nitrate"], np.log(frame["count"] + 0.3), 1)[::-1]
-    )

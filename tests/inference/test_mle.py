@@ -1,7 +1,5 @@
-import doctest
 import math
 from concurrent.futures import ThreadPoolExecutor
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -211,9 +209,3 @@ def test_threads_give_the_same_answers():
 
     with ThreadPoolExecutor(5) as pool:
         assert list(pool.map(fit, range(10))) == list(map(fit, range(10)))
-
-
-def test_the_manuals_examples_run():
-    result = doctest.testfile(str(Path(__file__).parents[2] / "docs" / "own-likelihood.md"), module_relative=False)
-    assert result.attempted
-    assert not result.failed

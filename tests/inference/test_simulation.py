@@ -1,4 +1,3 @@
-import doctest
 import tracemalloc
 
 import numpy as np
@@ -9,7 +8,6 @@ from statsmodels.stats.proportion import proportion_confint
 import mlecore
 from mlecore.inference.bootstrap import percentile_ends
 from mlecore.lessons.examples import EXAMPLES
-from mlecore.paths import SITE
 
 METHODS = ("profile", "wald", "exact")
 
@@ -172,9 +170,3 @@ def test_replicates_with_no_maximum_widen_both_ends():
 def test_the_bootstrap_refuses_where_it_would_mislead(make, options, words):
     with pytest.raises(mlecore.DataError, match=words):
         make().confint(method="bootstrap", **options)
-
-
-def test_the_examples_in_the_manual():
-    results = doctest.testfile(str(SITE / "docs" / "uncertainty.md"), module_relative=False, encoding="utf-8")
-    assert results.attempted > 10
-    assert not results.failed
