@@ -1,10 +1,5 @@
 """Runs the exported scripts, and compares the figures that they leave with the app's."""
 
-import contextlib
-import io
-import os
-import shutil
-import subprocess
 import warnings
 
 import numpy as np
@@ -15,6 +10,7 @@ import mlecore
 from mlecore import export
 from mlecore.families import FAMILIES
 from mlecore.tables.datasets import DATASETS
+from tests.export.running import run_python, run_r, save
 
 ODD_LEVELS = ['"); stop("ran', "=1+1", "a\\b'c\nd", "Zürich {x} `y`", "NA"]
 
@@ -91,12 +87,7 @@ def cases(tmp_path_factory):
             y, known = (model := drawn(family, 5).model).y, model.known
             scripts = export.loglik_scripts(family, y, params, **known)
             expected = {"loglik": mlecore.loglik(family, y, params, **known)}
-        folder = tmp_path_factory.mktemp("script")
-        (folder / "script.py").write_text(scripts.python, encoding="utf-8")
-        (folder / "script.R").write_text(scripts.r, encoding="utf-8")
-        if scripts.data is not None:
-            (folder / export.DATA_FILE).write_bytes(export.csv_bytes(scripts.data))
-        found[name] = folder, expected
+        found[name] = save(scripts, tmp_path_factory.mktemp("script")), expected
     return found
 
 
@@ -114,14 +105,9 @@ for (folder in commandArgs(TRUE)) {
 
 @pytest.fixture(scope="module")
 def ran_in_r(cases, tmp_path_factory):
-    if (
-        not shutil.which("Rscript")
-        or subprocess.run(["Rscript", "-e", "library(bbmle)"], capture_output=True).returncode
-    ):
-        (pytest.fail if os.environ.get("CI") else pytest.skip)("R with bbmle is not installed, so no R script was run.")
     (runner := tmp_path_factory.mktemp("r") / "run.R").write_text(R_RUNNER)
     folders = [folder for folder, _ in cases.values()]
-    subprocess.run(["Rscript", runner, *folders], check=True, env=os.environ | {"LC_ALL": "C.UTF-8"})
+    run_r(runner, *folders, package="bbmle")
 
 
 def assert_agrees(name, found, expected):
@@ -151,10 +137,9 @@ WITHOUT_INTERVALS = {"all zeros", "infinite size", "infinite df", "not overdispe
 @pytest.mark.parametrize("name", [*CASES, *LOGLIKS])
 def test_python_agrees_with_the_app(cases, name):
     folder, expected = cases[name]
-    code, found = (folder / "script.py").read_text(encoding="utf-8"), {}
-    with contextlib.chdir(folder), contextlib.redirect_stdout(io.StringIO()), warnings.catch_warnings(action="ignore"):
-        exec(code, found)
-    assert "mlecore" not in code
+    with warnings.catch_warnings(action="ignore"):
+        found = run_python(folder)
+    assert "mlecore" not in (folder / "script.py").read_text(encoding="utf-8")
     assert_agrees(name, found, expected)
 
 

@@ -1,19 +1,15 @@
 """Each step's scripts give the page's figures. The R ones share no code with the app, so they check it too."""
 
-import os
-import shutil
-import subprocess
-
 import numpy as np
 import pytest
 
 import mlecore
-from mlecore import export
 from mlecore.export import uncertainty as scripts
 from mlecore.lessons import experiments, yardsticks
 from mlecore.lessons.examples import EXAMPLES, WITH_OTHERS
 from mlecore.lessons.experiments import AT_95
 from mlecore.lessons.sections import section_of
+from tests.export.running import run_python, run_r, save
 
 SAMPLES, SEED = 200, 1
 # Two independent simulations may differ by this many of the Monte Carlo errors of one.
@@ -71,31 +67,24 @@ def all_cases():
 
 @pytest.fixture(scope="module")
 def cases(tmp_path_factory):
-    found = []
-    for name, written, figures, errors in all_cases():
-        folder = tmp_path_factory.mktemp("script")
-        (folder / "script.R").write_text(written.r, encoding="utf-8")
-        if written.data is not None:
-            (folder / export.DATA_FILE).write_bytes(export.csv_bytes(written.data))
-        found.append((name, folder, written.python, np.ravel(figures), np.ravel(errors)))
-    return found
+    return [
+        (name, save(written, tmp_path_factory.mktemp("script")), np.ravel(figures), np.ravel(errors))
+        for name, written, figures, errors in all_cases()
+    ]
 
 
-def test_the_python_scripts_give_the_same_figures(cases, monkeypatch):
-    for name, folder, python, figures, _ in cases:
-        monkeypatch.chdir(folder)
-        exec(python, variables := {})
+def test_the_python_scripts_give_the_same_figures(cases):
+    for name, folder, figures, _ in cases:
+        variables = run_python(folder)
         np.testing.assert_allclose(np.ravel(variables["figures"]), figures, rtol=1e-4, atol=1e-9, err_msg=name)
 
 
 def test_the_r_scripts_agree(cases):
-    if not shutil.which("Rscript"):
-        (pytest.fail if os.environ.get("CI") else pytest.skip)("R is not installed, so no R script was run.")
     runner = """for (folder in commandArgs(TRUE)) {
         setwd(folder); run <- new.env(); source("script.R", run)
         writeLines(sprintf("%.17g", t(run$figures)), "figures.txt")
     }"""
-    subprocess.run(["Rscript", "-e", runner, *(case[1] for case in cases)], check=True)
-    for name, folder, _, figures, errors in cases:
+    run_r("-e", runner, *(case[1] for case in cases))
+    for name, folder, figures, errors in cases:
         gaps = np.abs(np.loadtxt(folder / "figures.txt") - figures)
         assert (gaps <= 1e-4 * np.abs(figures) + NOISE * errors).all(), name

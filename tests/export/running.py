@@ -1,0 +1,35 @@
+"""Saves exported scripts and runs them, as someone who downloaded them would."""
+
+import contextlib
+import os
+import shutil
+import subprocess
+
+import pytest
+
+from mlecore import export
+
+
+def save(scripts, folder):
+    (folder / "script.py").write_text(scripts.python, encoding="utf-8")
+    (folder / "script.R").write_text(scripts.r, encoding="utf-8")
+    if scripts.data is not None:
+        (folder / export.DATA_FILE).write_bytes(export.csv_bytes(scripts.data))
+    return folder
+
+
+def run_python(folder):
+    """The variables that the script saved in `folder` leaves behind."""
+    with contextlib.chdir(folder):
+        exec((folder / "script.py").read_text(encoding="utf-8"), variables := {})
+    return variables
+
+
+def run_r(*arguments, folder=None, package="base"):
+    """What Rscript prints. Without R or `package` the test is skipped, or fails under CI."""
+    probe = ["Rscript", "-e", f"library({package})"]
+    if not shutil.which("Rscript") or subprocess.run(probe, capture_output=True).returncode:
+        missing = "R" if package == "base" else f"R with {package}"
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{missing} is not installed, so no R script was run.")
+    environment = os.environ | {"LC_ALL": "C.UTF-8"}
+    return subprocess.check_output(["Rscript", *arguments], cwd=folder, env=environment, encoding="utf-8")
