@@ -7,21 +7,17 @@ from typing import Any
 import numpy as np
 from scipy import stats
 
+from benchmarks.fit_peers import SCIPY
 from mlecore.inference.ranking import rank
 
 N = 100_000
 # SciPy's distributions, with the shifts that make them our families held fixed.
 PEERS: dict[str, tuple[Any, dict[str, float]]] = {
+    **SCIPY,
     "normal": (stats.norm, {}),
     "exponential": (stats.expon, {"floc": 0}),
-    "gamma": (stats.gamma, {"floc": 0}),
     "lognormal": (stats.lognorm, {"floc": 0}),
-    "weibull": (stats.weibull_min, {"floc": 0}),
-    "beta": (stats.beta, {"floc": 0, "fscale": 1}),
-    "student_t": (stats.t, {}),
-    "cauchy": (stats.cauchy, {}),
     "laplace": (stats.laplace, {}),
-    "logistic": (stats.logistic, {}),
     "uniform": (stats.uniform, {}),
 }
 COUNT_PEERS = {"poisson": stats.poisson, "geometric": stats.geom, "negative_binomial": stats.nbinom}

@@ -178,8 +178,7 @@ def warn_of_overdispersion(loaded: Loaded, fit: Fit, family: str) -> None:
 
 
 def picture(loaded: Loaded, fit: Fit) -> None:
-    model = fit.model
-    assert isinstance(model, RegressionModel)
+    model = fit.regression_model
     predictors, coefficients = effects.predictors(model), model.names[: model.k]
     possible = {"curve": bool(predictors), "surface": model.k > 1}
     views = {key: title for key, title in REGRESSION_VIEWS.items() if possible.get(key, True)}

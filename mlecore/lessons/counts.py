@@ -14,7 +14,7 @@ from mlecore.inference.landscape import Floats
 
 def expected_counts(fit: Fit) -> Floats:
     model = fit.regression_model
-    return model.response.mean(model.X @ fit.params.to_numpy()[: model.X.shape[1]])
+    return model.response.mean(model.X @ fit.theta[: model.k])
 
 
 def score_equations(fit: Fit) -> tuple[Floats, Floats]:

@@ -10,6 +10,7 @@ import numpy as np
 from mlecore.inference import landscape
 from mlecore.inference.fit import Fit
 from mlecore.inference.windows import Window, windows
+from mlecore.models import Response
 from mlecore.practice.problem import Problem, Verdict
 
 _NEAR_ENOUGH = {1: 0.02, 2: 0.1}
@@ -24,7 +25,7 @@ class Climb(Problem):
     fit: Fit
 
     @property
-    def response(self) -> Any:
+    def response(self) -> Response | None:
         """The regression's family and link, or None for a sample."""
         return getattr(self.fit.model, "response", None)
 
