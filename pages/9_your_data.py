@@ -15,7 +15,6 @@ from mlecore.inference.fit import Fit
 from mlecore.inference.least_squares import least_squares
 from mlecore.inference.ranking import Ranking, could_be_counts, looks_like_counts, rank
 from mlecore.inference.report import report
-from mlecore.models import RegressionModel
 from mlecore.models.design import MAX_COEFFICIENTS
 from mlecore.tables import frequencies, limits
 from mlecore.tables.columns import as_numbers

@@ -66,13 +66,13 @@ def _draw_sample(view: LinkedView, climb: Climb) -> None:
 
 
 def _draw_scatter(view: LinkedView, climb: Climb) -> None:
-    x, y = climb.hill.rows["v"], climb.hill.rows["y"]
+    x, y, mean = climb.hill.rows["v"], climb.hill.rows["y"], climb.fit.regression_model.response.mean
     panel = view.canvas.panel(Axis.around("x", x), Axis.around("y", y, 0.15), "The data under your guess", 0, _HEIGHT)
     (intercept, slope), along = view.guess, view.canvas.sweep(panel.x, 61)
     at, value = view.canvas.table(at=x, value=y)
-    panel.segments(at, value, at, climb.response.mean(intercept + slope * at), palette.GUESS, strokeWidth=1)
+    panel.segments(at, value, at, mean(intercept + slope * at), palette.GUESS, strokeWidth=1)
     panel.dots(at, value, palette.DATA)
-    panel.line(along, climb.response.mean(intercept + slope * along), palette.GUESS, strokeWidth=3)
+    panel.line(along, mean(intercept + slope * along), palette.GUESS, strokeWidth=3)
     view.key("Data", palette.DATA, "dot")
 
 

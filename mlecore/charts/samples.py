@@ -99,7 +99,7 @@ class Outcomes:
             panel.line(y, height, colour, strokeWidth=3 if live else 1.8, **style)
 
 
-def histogram(y: Any, outcomes: Outcomes) -> tuple[Any, Any]:
+def histogram(y: np.ndarray, outcomes: Outcomes) -> tuple[np.ndarray, np.ndarray]:
     """Bin edges, and heights on the scale of the family's density."""
     axis = outcomes.axis
     seen = np.ptp(np.clip(y, axis.low, axis.high)) or axis.high - axis.low

@@ -13,7 +13,7 @@ def poisson_constant(y: Any) -> float:
     return -float(gammaln(np.add(y, 1)).sum())
 
 
-def two_groups(n: int = 400) -> tuple[Any, Any]:
+def two_groups(n: int = 400) -> tuple[np.ndarray, np.ndarray]:
     """An x with two clusters, and a y that is normal around a line in it."""
     rng = np.random.default_rng(1)
     x = rng.normal(np.resize([2.0, 6.0], n), 0.5).round(2)

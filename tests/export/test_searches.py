@@ -7,15 +7,14 @@ from mlecore.lessons.problems import TITLES, problem
 from tests.export.running import run_python, run_r, save
 
 
-@pytest.fixture(autouse=True)
-def quiet():
+def run_quietly(folder):
     with np.errstate(all="ignore"):
-        yield
+        return run_python(folder)
 
 
 @pytest.mark.parametrize("key", TITLES)
 def test_the_python_script_reaches_the_same_top(key, tmp_path):
-    top = -run_python(save(search_scripts(key, problem(key).near_top), tmp_path))["simplex"].fun
+    top = -run_quietly(save(search_scripts(key, problem(key).near_top), tmp_path))["simplex"].fun
     assert top == pytest.approx(problem(key).landscape.top, abs=race.ARRIVED)
 
 
@@ -27,5 +26,5 @@ def test_the_r_script_reaches_the_same_top(key, tmp_path):
 
 
 def test_the_python_script_fails_as_the_lesson_does(tmp_path):
-    found = run_python(save(search_scripts("afar", (0, 1)), tmp_path))
+    found = run_quietly(save(search_scripts("afar", (0, 1)), tmp_path))
     np.testing.assert_allclose(found["bfgs"].x, race.negative_sigma(False).best.end.point, rtol=1e-3)

@@ -2,7 +2,6 @@
 
 import math
 from functools import cache
-from typing import Any
 
 import numpy as np
 
@@ -22,7 +21,7 @@ _SECOND = {"mu_b": between(65, 52, 66), "sigma_b": between(20, 14, 24)}
 
 
 @cache
-def _values() -> Any:
+def _values() -> np.ndarray:
     return DATASETS["normal_sample"].load()["value"].to_numpy()
 
 
