@@ -79,7 +79,7 @@ def the_race() -> None:
         method = controls.choice(
             "follow", "Follow", {name: m.title for name, m in METHODS.items()}, "newton", width=170
         )
-        seed = controls.whole("seed", "Annealing’s seed", 1, 0, 999_999)
+        seed = pickers.seed("Annealing’s seed")
     say(
         "A computer cannot see the hill. It can only ask how high one point is, and each such *evaluation* costs "
         f"time. {HOW[method]}"

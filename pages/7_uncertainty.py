@@ -16,7 +16,7 @@ from mlecore.lessons.examples import WITH_OTHERS
 from mlecore.lessons.experiments import AT_95
 from mlecore.lessons.sections import section_of
 from mlecore.tables.datasets import DATASETS
-from mlecore.ui import controls, studies
+from mlecore.ui import controls, pickers, studies
 from mlecore.ui.display import say, show, table, task, tex
 from mlecore.ui.lesson import Lesson
 from mlecore.ui.simulating import simulated
@@ -179,7 +179,7 @@ def tests() -> None:
 def sampling() -> None:
     with controls.row():
         example = studies.model()
-        settings = studies.true_value(example), studies.samples(), studies.seed()
+        settings = studies.true_value(example), studies.samples(), pickers.seed()
     lesson.code(lambda: scripts.sampling(example, *settings))
     say(
         "A [[standard error]] is a claim about repeating the study, so repeat it. Draw many samples from a known truth "
@@ -220,7 +220,7 @@ def sampling() -> None:
 @lesson.step("bias", "Bias")
 def bias() -> None:
     with controls.row():
-        settings = studies.samples(experiments.MOST_SAMPLES, "bias"), studies.seed()
+        settings = studies.samples(experiments.MOST_SAMPLES, "bias"), pickers.seed()
         studies.caption("Samples from a normal distribution with σ = 10, so a variance of 100.")
     n = experiments.FIRST_SMALL_SIZE
     lesson.code(lambda: scripts.bias(n, *settings))
@@ -253,7 +253,7 @@ def coverage() -> None:
         example = studies.model()
         truth = studies.true_value(example)
         n = studies.size(example)
-        count, chosen_seed = studies.samples(), studies.seed()
+        count, chosen_seed = studies.samples(), pickers.seed()
     say("“95%” promises that 95% of samples give an interval that holds the truth. The real share is its [[coverage]].")
     found = simulated(experiments.coverages, example, truth, n, count, chosen_seed)
     lesson.code(lambda: scripts.coverage(example, truth, n, chosen_seed, found))
@@ -292,7 +292,7 @@ def coverage() -> None:
 def wrong_model() -> None:
     with controls.row():
         family = controls.segments("family", "Fit as", {"poisson": "Poisson", "negative_binomial": "Negative binomial"})
-        settings = studies.samples(), studies.seed()
+        settings = studies.samples(), pickers.seed()
     ratio = experiments.FIRST_RATIO
     lesson.code(lambda: scripts.wrong_model(ratio, *settings))
     say(
@@ -315,7 +315,7 @@ def wrong_model() -> None:
 @lesson.step("good", "Is it good?")
 def good() -> None:
     with controls.row():
-        data, chosen_seed = studies.data_set(yardsticks.CHECKS, "good"), studies.seed()
+        data, chosen_seed = studies.data_set(yardsticks.CHECKS, "good"), pickers.seed()
         studies.caption(DATASETS[data].description)
     lesson.code(lambda: scripts.among_simulated(data, chosen_seed))
     column, family = yardsticks.CHECKS[data]

@@ -90,6 +90,10 @@ def trials(family: Family) -> dict[str, float]:
     return {"trials": controls.whole("trials", "Trials N", 10, 1, MOST_TRIALS)} if family.needs_trials else {}
 
 
+def seed(label: str = "Seed") -> int:
+    return controls.whole("seed", label, 1, 0, 999_999)
+
+
 def sample(sources: Sequence[str], family: str | None = None) -> Sample:
     """`sources` are the prepared examples to offer. Without a fixed `family`, the visitor chooses one."""
     options = {key: _TYPED[key][0] if key in _TYPED else DATASETS[key].title for key in sources}
@@ -147,11 +151,11 @@ def _bundled(key: str) -> pd.DataFrame:
 
 def _simulated(family: Family, known: Mapping[str, Any]) -> Sample:
     n = controls.whole("n", "Sample size n", 30, 1, MAX_VALUES, step=10)
-    seed = controls.whole("seed", "Seed", 1, 0, 999_999)
+    rng = np.random.default_rng(seed())
     truth = controls.parameters("true_", "True", family.parameters, scope=family.name)
     try:
         with np.errstate(all="ignore"):
-            y = np.asarray(family.sample(np.random.default_rng(seed), n, *truth, **known), dtype=float)
+            y = np.asarray(family.sample(rng, n, *truth, **known), dtype=float)
         family.check(y, **known)
     except (ValueError, OverflowError):
         raise DataError(

@@ -43,7 +43,3 @@ def size(example: Example) -> int:
 
 def samples(usual: int = 2000, scope: str = "") -> int:
     return controls.whole("samples", "Samples", usual, 100, MOST_SAMPLES, scope, 1000)
-
-
-def seed() -> int:
-    return controls.whole("seed", "Seed", 1, 0, 999_999)
