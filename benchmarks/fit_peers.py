@@ -17,7 +17,7 @@ from mlecore.models import REGRESSIONS, RegressionModel, SampleModel
 
 Peers = dict[str, Callable[[], Any]]
 
-SCIPY = {
+SCIPY: dict[str, tuple[Any, dict[str, float]]] = {
     "gamma": (stats.gamma, {"floc": 0}),
     "weibull": (stats.weibull_min, {"floc": 0}),
     "beta": (stats.beta, {"floc": 0, "fscale": 1}),

@@ -2,7 +2,6 @@
 
 import time
 import warnings
-from typing import Any
 
 import numpy as np
 from scipy import stats
@@ -12,8 +11,7 @@ from mlecore.inference.ranking import rank
 
 N = 100_000
 # SciPy's distributions, with the shifts that make them our families held fixed.
-PEERS: dict[str, tuple[Any, dict[str, float]]] = {
-    **SCIPY,
+PEERS = SCIPY | {
     "normal": (stats.norm, {}),
     "exponential": (stats.expon, {"floc": 0}),
     "lognormal": (stats.lognorm, {"floc": 0}),

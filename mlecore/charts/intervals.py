@@ -79,9 +79,7 @@ def slice_and_profile(section: Section) -> Figure:
     profiled, sliced = (interpolated(canvas, drop, place) for drop in (section.drop, section.slice_drop))
     canvas.readout("Drop on the slice", text.fixed(np.maximum(sliced, 0), 2), "slice")
     canvas.readout("Drop on the profile", text.fixed(np.maximum(profiled, 0), 2), "profile")
-    canvas.readout(
-        "Profile ÷ slice, in width", text.fixed(canvas.value(section.narrowing), 1), "ratio"
-    )
+    canvas.readout("Profile ÷ slice, in width", text.fixed(canvas.value(section.narrowing), 1), "ratio")
 
     other = 1 - section.index
     hill = landscape.of_regression(fit, ["x", "Intercept"]) if example.x_range else landscape.of_sample(fit)
