@@ -132,19 +132,19 @@ class _Reader:
         return str(self.tokens.pop()) if self.tokens and self.tokens[-1] in signs else None
 
     def sum(self, depth: int) -> list[Term]:
-        terms: list[Term] = []
+        terms: dict[frozenset[Factor], Term] = {}
         sign: str | None = self.take("+", "-") or "+"
         while sign:
             sign = self.take("-") or sign if sign == "+" else sign
             if constant := self.take("0", "1"):
                 self.intercept = (constant == "1") == (sign == "+")
             elif sign == "+":
-                terms = _distinct(terms + self.product(depth))
+                _add(terms, self.product(depth))
             else:
-                removed = {frozenset(term) for term in self.product(depth)}
-                terms = [term for term in terms if frozenset(term) not in removed]
+                for term in self.product(depth):
+                    terms.pop(frozenset(term), None)
             sign = self.take("+", "-")
-        return terms
+        return list(terms.values())
 
     def product(self, depth: int) -> list[Term]:
         terms = self.interaction(depth)
@@ -190,13 +190,17 @@ def _crossed(left: list[Term], right: list[Term]) -> list[Term]:
 
 def _distinct(terms: Iterable[Term]) -> list[Term]:
     seen: dict[frozenset[Factor], Term] = {}
+    _add(seen, terms)
+    return list(seen.values())
+
+
+def _add(seen: dict[frozenset[Factor], Term], terms: Iterable[Term]) -> None:
     for term in terms:
         seen.setdefault(frozenset(term), term)
         if len(seen) > MAX_TERMS:
             raise _refusal(f"The formula expands to more than {MAX_TERMS} terms, which is the limit. Use fewer.")
         if len(term) > MAX_ORDER:
             raise _refusal(f"An interaction may join {MAX_ORDER} predictors at most. Use + between some of them.")
-    return list(seen.values())
 
 
 def _refusal(message: str) -> DataError:
