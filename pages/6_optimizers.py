@@ -11,9 +11,9 @@ from mlecore.charts.typed import typed_view
 from mlecore.errors import DataError
 from mlecore.export.searches import search_scripts
 from mlecore.formatting import counted, estimate, fixed, listed, number
-from mlecore.inference import problems, race, typed
-from mlecore.inference.race import Race
-from mlecore.inference.step_sizes import step_sizes
+from mlecore.lessons import problems, race, typed
+from mlecore.lessons.race import Race
+from mlecore.lessons.step_sizes import step_sizes
 from mlecore.optimize.methods import METHODS
 from mlecore.ui import controls, pickers
 from mlecore.ui.display import plain, say, show, table, task
@@ -79,7 +79,7 @@ def the_race() -> None:
         method = controls.choice(
             "follow", "Follow", {name: m.title for name, m in METHODS.items()}, "newton", width=170
         )
-        seed = controls.whole("seed", "Annealing’s seed", 1, 0, 999_999)
+        seed = pickers.seed("Annealing’s seed")
     say(
         "A computer cannot see the hill. It can only ask how high one point is, and each such *evaluation* costs "
         f"time. {HOW[method]}"

@@ -15,7 +15,6 @@ from mlecore.inference.fit import Fit
 from mlecore.inference.least_squares import least_squares
 from mlecore.inference.ranking import Ranking, could_be_counts, looks_like_counts, rank
 from mlecore.inference.report import report
-from mlecore.models import RegressionModel
 from mlecore.models.design import MAX_COEFFICIENTS
 from mlecore.tables import frequencies, limits
 from mlecore.tables.columns import as_numbers
@@ -178,8 +177,7 @@ def warn_of_overdispersion(loaded: Loaded, fit: Fit, family: str) -> None:
 
 
 def picture(loaded: Loaded, fit: Fit) -> None:
-    model = fit.model
-    assert isinstance(model, RegressionModel)
+    model = fit.regression_model
     predictors, coefficients = effects.predictors(model), model.names[: model.k]
     possible = {"curve": bool(predictors), "surface": model.k > 1}
     views = {key: title for key, title in REGRESSION_VIEWS.items() if possible.get(key, True)}

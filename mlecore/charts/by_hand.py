@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
 
@@ -15,11 +14,11 @@ from mlecore.charts.figure import Figure
 from mlecore.charts.linked import LinkedView, title_of
 from mlecore.charts.panel import Axis
 from mlecore.inference import landscape
-from mlecore.inference.by_hand import Grid, running_loglik
 from mlecore.inference.fit import Fit
 from mlecore.inference.landscape import Landscape
 from mlecore.inference.surface import curve
 from mlecore.inference.windows import Window, windows
+from mlecore.lessons.by_hand import Grid, running_loglik
 
 MOST_ADDED = 50
 _MOST_LISTED = 10
@@ -28,7 +27,7 @@ _MOST_GRID_DOTS = 150
 
 def product_table(fit: Fit, start: Sequence[float] | None) -> Figure:
     """The linked view with the data as a table of terms, which follows the guess."""
-    model: Any = fit.model
+    model = fit.sample_model
     view = LinkedView("guess", landscape.of_sample(fit), start)
     canvas, listed = view.canvas, model.y[:_MOST_LISTED]
     view.read_out()
@@ -62,7 +61,7 @@ def product_table(fit: Fit, start: Sequence[float] | None) -> Figure:
 
 def one_at_a_time(fit: Fit, label: str) -> Figure:
     """The relative likelihood of the first parameter as observations arrive."""
-    model: Any = fit.model
+    model = fit.sample_model
     canvas, count = Canvas("added"), min(fit.n, MOST_ADDED)
     hill = landscape.of_sample(fit).along(0)
     # Wide enough for the curve of the first observation, which is about √n times as wide as the last.

@@ -14,9 +14,9 @@ from mlecore.charts.linked import LinkedView
 from mlecore.charts.panel import Axis
 from mlecore.charts.regression import line_view
 from mlecore.inference import landscape
-from mlecore.inference.counts import expected_counts, shifted_log_weights
 from mlecore.inference.fit import Fit
 from mlecore.inference.windows import Window
+from mlecore.lessons.counts import expected_counts, shifted_log_weights
 from mlecore.models import REGRESSIONS
 
 
@@ -50,7 +50,7 @@ def separated_view(x: Any, y: Any) -> Figure:
 
 def log_link_or_log_y(fit: Fit, x_label: str, y_label: str) -> Figure:
     """A Poisson fit beside least squares on log(y + c), turned back to counts, with c to be moved."""
-    model: Any = fit.model
+    model = fit.regression_model
     canvas, x, y = Canvas("shift"), model.X[:, 1], model.y
     shifts = Axis("c, added to every count", 0.001, 2, log=True)
     shift = canvas.control("c", 1, shifts, REGRESSIONS["normal"].extra[0].domain)

@@ -99,7 +99,7 @@ class Outcomes:
             panel.line(y, height, colour, strokeWidth=3 if live else 1.8, **style)
 
 
-def histogram(y: Any, outcomes: Outcomes) -> tuple[Any, Any]:
+def histogram(y: np.ndarray, outcomes: Outcomes) -> tuple[np.ndarray, np.ndarray]:
     """Bin edges, and heights on the scale of the family's density."""
     axis = outcomes.axis
     seen = np.ptp(np.clip(y, axis.low, axis.high)) or axis.high - axis.low
@@ -157,7 +157,7 @@ def sample_view(
 
     With `regions`, the contours are labelled as confidence regions wherever they are.
     """
-    model: Any = fit.model
+    model = fit.sample_model
     hill = landscape.of_sample(fit)
     view = LinkedView(name, hill, start, windows(hill, drop, [start] if start else []))
     outcomes = Outcomes.around(model.family, model.known, label, model.y, hill.peak, *(c.values for c in candidates))

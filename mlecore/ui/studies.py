@@ -4,8 +4,8 @@ from collections.abc import Iterable, Mapping
 
 import streamlit as st
 
-from mlecore.inference.examples import EXAMPLES, Example
-from mlecore.inference.experiments import MOST_N, MOST_SAMPLES
+from mlecore.lessons.examples import EXAMPLES, Example
+from mlecore.lessons.experiments import MOST_N, MOST_SAMPLES
 from mlecore.tables.datasets import DATASETS
 from mlecore.ui import controls
 from mlecore.ui.display import plain, presenting
@@ -43,7 +43,3 @@ def size(example: Example) -> int:
 
 def samples(usual: int = 2000, scope: str = "") -> int:
     return controls.whole("samples", "Samples", usual, 100, MOST_SAMPLES, scope, 1000)
-
-
-def seed() -> int:
-    return controls.whole("seed", "Seed", 1, 0, 999_999)
