@@ -1,7 +1,6 @@
 """The server's peak memory while a visitor uploads a file at the limits, fits it and looks at every view."""
 
 import io
-import shutil
 import time
 from collections.abc import Callable
 from pathlib import Path
@@ -10,11 +9,12 @@ from zipfile import ZIP_DEFLATED, ZipFile
 import numpy as np
 import openpyxl
 import pandas as pd
-from playwright.sync_api import Browser, sync_playwright
+from playwright.sync_api import Browser
 
 from benchmarks.reading import survey
 from mlecore.tables.limits import MAX_COLUMNS, MAX_ROWS, MEGABYTE
-from tests.harness import Tab, launch, serve
+from tests import harness
+from tests.harness import Tab, serve
 
 ALLOWED_MB = 690
 VIEWS = ("Residuals", "Likelihood", "Compare models")
@@ -86,8 +86,7 @@ def main() -> None:
     print(
         f"| Table | File (MB) | Peak memory (MB) | Share of {ALLOWED_MB} MB | Whole visit (s) |\n|---|--:|--:|--:|--:|"
     )
-    with sync_playwright() as playwright:
-        browser = launch(playwright, shutil.which("chromium") or "")
+    with harness.browser() as browser:
         for name, make, formula in cases:
             peak, seconds = visit(browser, content := make(), formula)
             print(

@@ -15,7 +15,7 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import urlencode
 
-from playwright.sync_api import Browser, Locator, Page, Playwright, sync_playwright
+from playwright.sync_api import Browser, Locator, Page, sync_playwright
 
 ROOT = Path(__file__).resolve().parent.parent
 Point = tuple[float, float]
@@ -70,10 +70,6 @@ def browser() -> Iterator[Browser]:
             yield playwright.firefox.launch(channel="moz-firefox", executable_path=firefox)
         else:
             yield playwright.chromium.launch(executable_path=find_chromium(), args=["--disable-quic"])
-
-
-def launch(playwright: Playwright, executable: str) -> Browser:
-    return playwright.chromium.launch(executable_path=executable, args=["--disable-quic"])
 
 
 class Tab:

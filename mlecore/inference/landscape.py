@@ -154,7 +154,7 @@ def of_values(family: Family, y: Any, known: Mapping[str, Any]) -> Landscape:
 
 
 def of_sample(fit: Fit) -> Landscape:
-    model: Any = fit.model
+    model = fit.sample_model
     landscape = _topped(of_values(model.family, model.y, model.known), fit, model.names)
     sufficient = not any(np.ndim(statistic) for statistic in vars(model.summary).values())
     return replace(landscape, sufficient=sufficient, total=model.loglik if sufficient else None)
@@ -183,7 +183,7 @@ def of_regression(fit: Fit, pair: Sequence[str] | None = None) -> Landscape:
 
     Any other coefficients move as the covariance says they would if refitted, which is exact for a normal response.
     """
-    model: Any = fit.model
+    model = fit.regression_model
     count = model.X.shape[1]
     coefficients, extra = list(fit.params.index[:count]), list(fit.params.index[count:])
     chosen = list(pair or coefficients[:2])
