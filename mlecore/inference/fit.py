@@ -50,16 +50,16 @@ class Fit:
 
     @cached_property
     def _names(self) -> pd.Index:
-        return pd.Index(self.model.names, dtype=object)
+        return pd.Index(np.array(self.model.names, dtype=object), dtype=object, copy=False)
 
     @property
     def params(self) -> pd.Series:
-        return pd.Series(self.theta, self._names, name="estimate", copy=True)
+        return pd.Series(self.theta.copy(), self._names, name="estimate", copy=False)
 
     @property
     def se(self) -> pd.Series:
         """Standard errors from the observed information; NaN for a parameter on an edge."""
-        return pd.Series(self._se, self._names, name="se", copy=True)
+        return pd.Series(self._se.copy(), self._names, name="se", copy=False)
 
     @property
     def cov(self) -> pd.DataFrame:

@@ -29,6 +29,8 @@ class Profile:
             self._se = float(np.linalg.norm(free_root[index]))
             self._drift = free_root @ free_root[index] / self._se**2
         self._free = np.array([domain.to_free(x) for domain, x in zip(self.domains, maximum.theta, strict=True)])
+        #: How far the lower end lay, on the free scale, while the upper one is being sought.
+        self._reach = math.nan
         self._edge = bool(model.on_edge(maximum.theta).any())
 
     def at(self, value: float) -> Maximum:
@@ -109,13 +111,22 @@ class Profile:
         def position(distance: float) -> float:
             return float(self.domain.shift(origin, side * distance))
 
-        first = min(guess, 2.0) if self.domain.bounded else guess
-        reach = _crossing(lambda d: height(position(d)) - cut, origin_height - cut, first, farthest, position)
+        # To first order, one end falls short of the parabola's by as much as the other overshoots it.
+        first = 2 * guess - self._reach if 0.7 * guess < self._reach < 1.3 * guess else guess
+        first = min(first, 2.0) if self.domain.bounded else first
+        slope = 1 / self._se if self._se > 0 else math.nan
+        reach = _crossing(lambda d: height(position(d)) - cut, origin_height - cut, slope, first, farthest, position)
+        self._reach = reach if reach and side < 0 else math.nan
         return (limit if reach is None else position(reach)), last
 
 
 def _crossing(
-    excess: Callable[[float], float], at_zero: float, guess: float, farthest: float, position: Callable[[float], float]
+    excess: Callable[[float], float],
+    at_zero: float,
+    slope: float,
+    guess: float,
+    farthest: float,
+    position: Callable[[float], float],
 ) -> float | None:
     """Where `excess` rises through 0, by secant steps kept inside a bracket; None if it has not by `farthest`."""
     inside, outside = 0.0, math.inf
@@ -130,6 +141,11 @@ def _crossing(
             return None
         rise = found - before_excess
         target = x - found * (x - before) / rise if rise and math.isfinite(rise) else math.nan
+        if step == 0 and abs(found) < -0.3 * at_zero:
+            # The `slope` at 0 is known too, and the parabola that has it aims better than the secant.
+            bend = (rise / x - slope) / x
+            if (spread := slope * slope - 4 * bend * at_zero) > 0:
+                target = -2 * at_zero / (slope + math.sqrt(spread))
         if abs(found) < 1e-9 or (
             abs(found * before_excess) < 1e-6 and abs(found) < 1e-4 and inside <= target <= outside
         ):

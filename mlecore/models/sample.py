@@ -92,6 +92,9 @@ class SampleModel(Model):
     def maximise(self, held: Held | None = None, start: np.ndarray | None = None) -> Maximum:
         if not held:
             self.family.check_maximum(self.y)
+        if self.family.closed_form and not held:
+            with np.errstate(all="ignore"):
+                return self.best([self.climb(start, {})], {})
         return super().maximise(held, start)
 
     def starts(self, held: Held, near: np.ndarray | None) -> list[Any]:
