@@ -76,7 +76,10 @@ class Tab:
     """One visitor's tab. Places on a chart are given as shares of a pad's width and height, from its bottom left."""
 
     def __init__(self, browser: Browser, url: str, width: int = 1280, height: int = 800, **options: Any) -> None:
-        self.url = url
+        self.url, self._firefox = url, browser.browser_type.name == "firefox"
+        if self._firefox:
+            # A stock Firefox can emulate neither media nor touch.
+            options = dict.fromkeys(["color_scheme", "contrast", "forced_colors", "reduced_motion"], "null")
         self.page: Page = browser.new_context(viewport={"width": width, "height": height}, **options).new_page()
         self.page.set_default_timeout(60_000)
         self.problems: list[str] = []
@@ -134,7 +137,9 @@ class Tab:
         return self._painted()
 
     def touch(self, start: Point, end: Point, pad: int = 0, chart: int = 0) -> Tab:
-        """Needs a tab made with `has_touch=True`."""
+        """Needs a tab made with `has_touch=True`. In Firefox the mouse stands in."""
+        if self._firefox:
+            return self.drag(start, end, pad, chart)
         (x, y), (x2, y2) = self.pixel(start, pad, chart), self.pixel(end, pad, chart)
         device = self.page.context.new_cdp_session(self.page)
         for step, kind in enumerate(["touchStart", *["touchMove"] * 4]):
