@@ -15,7 +15,7 @@ from tests.harness import Server, Tab, serve
 
 BASELINE = "benchmarks/baseline_page.py"
 MOVES = 120
-CLICKS = 9
+CLICKS = 7
 
 DRAGS: dict[str, tuple[str, dict[str, Any]]] = {
     "Single value": ("single_value", {}),
@@ -25,7 +25,9 @@ DRAGS: dict[str, tuple[str, dict[str, Any]]] = {
     "Normal, n = 100,000": ("normal_mle", {"data": "simulated", "n": 100_000}),
     "Linear regression, 1,000 rows": ("linear_regression", {}),
     "Poisson regression, 173 rows": ("glm", {"data": "crabs"}),
-    "Optimisers: replay of four searches": ("optimizers", {"step": "peaks", "cure": 1}),
+    "Optimisers: replay of a cure": ("optimizers", {"step": "nan", "cure": 1}),
+    "Uncertainty: the confidence level": ("uncertainty", {"step": "intervals"}),
+    "Uncertainty: coverage": ("uncertainty", {"step": "coverage"}),
     "Optimisers: a typed log-density": ("optimizers", {"step": "own"}),
 }
 CONTROLS: dict[str, tuple[str, dict[str, Any], str]] = {

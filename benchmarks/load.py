@@ -82,9 +82,10 @@ async def visit(
         log.errors.append(repr(error))
 
 
-async def one_at_a_time(server: Server, pages: Sequence[str], actions: int) -> Log:
+async def one_at_a_time(server: Server, pages: Sequence[str], actions: int, first: int) -> Log:
+    """Ten visitors, numbered from `first`, each with the server to themselves."""
     log = Log()
-    for number in range(10):
+    for number in range(first, first + 10):
         await visit(server, number, pages, log, [0.01] * (actions // 10), time.monotonic() + 30)
     return log
 
@@ -118,8 +119,9 @@ async def beside(server: Server, page: str, heavy: Callable[[Client], Awaitable[
 
 async def measure(name: str, server: Server, pages: Sequence[str], seconds: float) -> None:
     actions = LONE_ACTIONS if len(pages) > 1 else 50
-    await one_at_a_time(server, pages, actions)
-    lone = await one_at_a_time(server, pages, actions)
+    # Each group makes its own choices, so that none finds the results of another's waiting in a cache.
+    await one_at_a_time(server, pages, actions, first=2 * VISITORS)
+    lone = await one_at_a_time(server, pages, actions, first=VISITORS)
     crowd, memory = await whole_class(server, pages, seconds)
     times = [f"{log.milliseconds(0.5):.0f} / {log.milliseconds(0.95):.0f}" for log in (lone, crowd)]
     ratio, held = crowd.milliseconds(0.95) / lone.milliseconds(0.95), ", ".join(f"{size:.0f}" for size in memory)
