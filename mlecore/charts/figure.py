@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
+import numpy as np
 from numpy.typing import NDArray
 
 from mlecore.charts import drag, palette
@@ -97,12 +98,14 @@ class Figure:
         }
         render = alt.renderers.get()
         assert render is not None
-        size = {"width": 820, "description": self.description}
-        return render({**self.spec, **size, "datasets": rows}, embed_options={"renderer": "svg"})
+        look = {"width": 820, "background": "transparent", "description": self.description}
+        return render({**self.spec, **look, "datasets": rows}, embed_options={"renderer": "svg"})
 
 
 def _plain(column: Any) -> list[Any]:
-    return column.tolist() if hasattr(column, "tolist") else column
+    """JSON has no infinity, but JavaScript reads its name as one."""
+    names = {math.inf: "Infinity", -math.inf: "-Infinity"}
+    return [names.get(value, value) for value in np.asarray(column).tolist()]
 
 
 def digest(values: Sequence[Any]) -> str:

@@ -27,7 +27,9 @@ _SIDEWAYS_SHARE = 0.11
 
 def regression_view(fit: Fit, x_label: str, y_label: str, on_link_scale: bool = False, name: str = "guess") -> Figure:
     """The linked view of a fit with an intercept, one numeric predictor and no offset."""
-    return line_view(landscape.of_regression(fit), fit.regression_model.response, x_label, y_label, on_link_scale, name=name)
+    return line_view(
+        landscape.of_regression(fit), fit.regression_model.response, x_label, y_label, on_link_scale, name=name
+    )
 
 
 def line_view(
