@@ -83,10 +83,10 @@ def shrinking(example: Example, found: experiments.Shrinkage) -> Figure:
 def two_divisors(found: experiments.Divisors) -> Figure:
     """Estimates of a normal variance with divisors n and n − 1."""
     canvas, first = Canvas("size"), int(SMALL_SIZES[0])
-    n = canvas.control("sample size n", experiments.FIRST_SMALL_SIZE, Axis("", first, SMALL_SIZES[-1], whole=True))
+    n = canvas.control("sample size n", experiments.FIRST_SMALL_SIZE, Axis("", first, int(SMALL_SIZES[-1]), whole=True))
     canvas.readout("Sample size n", text.number(n), "n")
     canvas.readout("True variance", f"{VARIANCE:g}", "truth")
-    sizes = Axis("sample size n", 0, SMALL_SIZES[-1] + 1, whole=True)
+    sizes = Axis("sample size n", 0, int(SMALL_SIZES[-1]) + 1, whole=True)
     kinds = (("n", palette.MAXIMUM, "diamond", "mle"), ("n − 1", palette.RIVAL, "circle", "unbiased"))
     piles = [
         canvas.panel(
@@ -128,7 +128,7 @@ def coverage(
 ) -> Figure:
     """One method's intervals for the first samples, beside every method's coverage over all of them."""
     canvas = Canvas("promise")
-    level = canvas.control("confidence, %", 95, Axis("", PERCENTS[0], PERCENTS[-1], whole=True))
+    level = canvas.control("confidence, %", 95, Axis("", int(PERCENTS[0]), int(PERCENTS[-1]), whole=True))
     present = ~np.isnan(first.ends[..., 0])
     seen = first.ends[experiments.AT_95][present[experiments.AT_95]]
     # One wild interval would squeeze the others into a line.
@@ -167,8 +167,10 @@ def coverage(
 def wrong_model(found: experiments.WrongModel, family: str) -> Figure:
     """A ladder of one model's intervals for overdispersed counts, and both models' coverage."""
     canvas, which = Canvas("spread"), list(experiments.COUNT_MODELS).index(family)
-    ratio = canvas.control("variance ÷ mean", experiments.FIRST_RATIO, Axis("", RATIOS[0], RATIOS[-1], whole=True))
-    level = canvas.control("confidence, %", 95, Axis("", PERCENTS[0], PERCENTS[-1], whole=True))
+    ratio = canvas.control(
+        "variance ÷ mean", experiments.FIRST_RATIO, Axis("", int(RATIOS[0]), int(RATIOS[-1]), whole=True)
+    )
+    level = canvas.control("confidence, %", 95, Axis("", int(PERCENTS[0]), int(PERCENTS[-1]), whole=True))
     models = (("Poisson", palette.RIVAL, "circle"), ("Negative binomial", palette.MAXIMUM, "diamond"))
     truth, (title, colour, _) = experiments.COUNTS_MEAN, models[which]
     canvas.readout("Variance ÷ mean", text.number(ratio), "ratio")

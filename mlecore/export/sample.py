@@ -96,7 +96,7 @@ def _data(y: np.ndarray, known: Mapping[str, Any]) -> tuple[str, str, pd.DataFra
     values, times = np.unique(y, return_counts=True)
     data = None
     if len(columns) == 1 and len(y) > 50 and len(values) <= min(len(y) / 5, MOST_INLINE / 2):
-        for name, numbers in (("values", values), ("times", times)):
+        for name, numbers in (("values", values.tolist()), ("times", times.tolist())):
             python.append(bracketed(f"{name} = [", map(numeral, numbers), "]"))
             r.append(bracketed(f"{name} <- c(", map(numeral, numbers), ")"))
         python.append("y = np.repeat(values, times)")

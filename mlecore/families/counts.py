@@ -43,9 +43,9 @@ def tally(counts: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         return np.flatnonzero(times).astype(float), times[times > 0].astype(float)
     samples = counts.size // n
     cells = counts.reshape(samples, n).astype(np.intp) + width * np.arange(samples)[:, None]
-    times = np.bincount(cells.ravel(), minlength=samples * width).reshape(samples, width)
-    seen = np.flatnonzero(times.any(0))
-    return seen.astype(float), times[:, seen].reshape(*counts.shape[:-1], -1).astype(float)
+    table = np.bincount(cells.ravel(), minlength=samples * width).reshape(samples, width)
+    seen = np.flatnonzero(table.any(0))
+    return seen.astype(float), table[:, seen].reshape(*counts.shape[:-1], -1).astype(float)
 
 
 def weighted_sum(times: np.ndarray, terms: np.ndarray) -> Any:

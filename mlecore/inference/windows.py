@@ -28,7 +28,7 @@ class Window:
 
     def position(self, value: float | Floats) -> Floats:
         low, high, at = (np.log(v) if self.log else np.asarray(v) for v in (self.low, self.high, value))
-        return (at - low) / (high - low)
+        return np.asarray((at - low) / (high - low))
 
     def round_value_at(self, position: float) -> float:
         value = float(self.at(position))

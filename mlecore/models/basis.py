@@ -108,7 +108,8 @@ class Basis:
         """Z′ v."""
         if self._whole is not None:
             return vector @ self._whole @ self._after
-        return sum(vector[rows] @ block for rows, block in zip(self._slices, self._blocks(), strict=True)) @ self._after
+        parts = [vector[rows] @ block for rows, block in zip(self._slices, self._blocks(), strict=True)]
+        return np.sum(parts, axis=0) @ self._after
 
     def gram(self, weights: np.ndarray) -> np.ndarray:
         """Z′ W Z."""

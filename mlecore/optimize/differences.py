@@ -34,7 +34,8 @@ class Shape:
 
     @cached_property
     def _eigen(self) -> tuple[np.ndarray, np.ndarray]:
-        return np.linalg.eigh(self.hessian)
+        values, vectors = np.linalg.eigh(self.hessian)
+        return values, vectors
 
     @cached_property
     def bends(self) -> tuple[np.ndarray, np.ndarray]:
