@@ -136,7 +136,7 @@ def test_the_tangent_reads_the_score_and_curvature(tab):
 
 
 def test_a_moved_point_refits_the_line(tab):
-    tab.open("linear_regression", step="points").drag((0.5, 0.5), (-2, -6), pad=5)
+    tab.open("linear_regression", step="points").drag((0.5, 0.5), (-1, -1), pad=5)
     x, y = np.reshape(tab.controls(), (-1, 2)).T
     assert y[5] < 6
     line = stats.linregress(x, y)
