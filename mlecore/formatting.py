@@ -60,3 +60,9 @@ def listed(items: Iterable[str], last: str = "and") -> str:
 def counted(count: int, noun: str) -> str:
     """'1 row', '1,200 rows'."""
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def quoted(text: object) -> str:
+    """Someone's own words, for a message."""
+    text = str(text)
+    return f"“{text if len(text) <= 40 else text[:39] + '…'}”"

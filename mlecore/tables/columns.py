@@ -6,9 +6,9 @@ import numpy as np
 import pandas as pd
 
 from mlecore.errors import DataError
-from mlecore.formatting import listed
+from mlecore.formatting import listed, quoted
 from mlecore.tables.dates import as_days
-from mlecore.tables.doubts import doubt, quoted, subject
+from mlecore.tables.doubts import doubt, subject
 
 _ANSWERS = ({"no": 0.0, "yes": 1.0}, {"false": 0.0, "true": 1.0}, {"n": 0.0, "y": 1.0})
 

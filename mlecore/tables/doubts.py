@@ -1,28 +1,26 @@
 """Why a column of text may not be what it seems. A doubt is read from the values, so it survives any copy or subset."""
 
+from dataclasses import dataclass
+
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from mlecore.formatting import counted
+from mlecore.formatting import counted, listed, quoted
 from mlecore.tables import dates, numbers
 
 
-def quoted(text: object) -> str:
-    text = str(text)
-    return f"“{text if len(text) <= 40 else text[:39] + '…'}”"
+def doubt(column: pd.Series, lines: np.ndarray | None = None) -> str | None:
+    """What must be settled before a model uses this column. Numbers, dates and declared categories raise none.
 
-
-def doubt(column: pd.Series) -> str | None:
-    """What must be settled before a model uses this column. Numbers, dates and declared categories raise none."""
-    if not isinstance(column.dtype, pd.StringDtype):
+    `lines` holds each row's line in the file, for the message.
+    """
+    if not isinstance(column.dtype, pd.StringDtype) or not column.count():
         return None
-    cells = pa.chunked_array(pa.array(column, pa.string())).combine_chunks() if len(column) else pa.array([], "string")
-    distinct = pc.unique(cells).drop_null()
-    if len(distinct) == 0:
-        return None
-    found = _about_numbers(cells, distinct) or _about_dates(cells, distinct) or _about_case(distinct)
+    cells = pa.chunked_array(pa.array(column, pa.string())).combine_chunks()
+    text = _Text(cells, pc.unique(cells).drop_null(), lines)
+    found = _about_numbers(text) or _about_dates(text) or _about_spelling(text)
     return found and f"{subject(column)} {found}"
 
 
@@ -30,75 +28,110 @@ def subject(column: pd.Series) -> str:
     return "The column" if column.name is None else f"Column {quoted(column.name)}"
 
 
-def _about_numbers(cells: pa.Array, distinct: pa.Array) -> str | None:
-    numeric = numbers.are_numbers(distinct)
+def folded_labels(cells: pa.Array) -> pa.Array:
+    """Labels that a reader would take for the same, made the same."""
+    spaced = pc.replace_substring_regex(pc.utf8_normalize(pc.utf8_lower(cells), "NFKC"), r"\s\s+", " ")
+    # Decomposed for the comparison above, and composed again to be shown.
+    bare = pc.replace_substring_regex(spaced, r"([^.,;:!? ])[.,;:!? ]+$", r"\1").to_pandas()
+    return pa.array(bare.str.normalize("NFC"), pa.string())
+
+
+@dataclass(frozen=True)
+class _Text:
+    cells: pa.Array
+    distinct: pa.Array
+    lines: np.ndarray | None
+
+    def show(self, at: int) -> str:
+        line = "" if self.lines is None else f" (line {self.lines[at]:,})"
+        return f"{quoted(self.cells[at].as_py())} in row {at + 1:,}{line}"
+
+    def first(self, wanted: pa.Array) -> str:
+        return self.show(pc.index(pc.is_in(self.cells, wanted), True).as_py())
+
+
+def _about_numbers(text: _Text) -> str | None:
+    numeric = numbers.are_numbers(text.distinct)
     if not numbers.every(numeric):
-        return _strays(cells, distinct, numeric, "number")
-    marks, example = numbers.possible_marks(distinct), numbers.first_marked(distinct)
-    if not marks:
-        point, comma = (_first(cells, distinct.filter(pc.invert(numbers.are_numbers(distinct, m)))) for m in ",.")
-        return f"mixes decimal points, as in {point}, with decimal commas, as in {comma}. Use one mark throughout."
-    if len(marks) == 2 and example:
+        if numeric.true_count and numbers.every(numbers.are_numbers_or_limits(text.distinct)):
+            return (
+                f"has {text.first(text.distinct.filter(pc.invert(numeric)))}, which is a limit and not a value. "
+                "Such values cannot be fitted yet, and leaving them out biases the estimates. "
+                "If they name groups, read the column as categories."
+            )
+        return _strays(text, numeric, "number")
+    if numbers.decimal_mark(text.cells, wary=True) is None:
+        point, comma = (numbers.witnesses(text.distinct, mark) for mark in numbers.MARKS)
+        if len(point) and len(comma):
+            return (
+                f"mixes decimal points, as in {text.first(point)}, with decimal commas, as in {text.first(comma)}. "
+                "Use one mark throughout, or read the column as numbers to take each value as it is written."
+            )
+        unsure, sure = numbers.unsure(text.distinct), pa.concat_arrays([point, comma])
+        beside = f", beside {text.first(sure)}" if len(sure) else ""
         return (
-            f"has {_first(cells, pa.array([example]))}, which could mean {numbers.two_readings(example)}. "
-            "Say which decimal mark the file uses, or save it without thousands separators."
+            f"has {text.first(unsure)}, which could mean {numbers.two_readings(unsure[0].as_py())}{beside}. "
+            "Say which decimal mark the column uses, or save it without thousands separators."
         )
-    if len(signs := sorted(numbers.units(distinct))) > 1:
+    if len(signs := sorted(numbers.units(text.distinct))) > 1:
+        marked = [text.cells.filter(pc.match_substring(text.cells, sign)) for sign in signs if sign]
         mixed = " and ".join(sign or "bare numbers" for sign in signs)
-        return f"mixes {mixed}. Write every value in the same unit."
+        return (
+            f"mixes {mixed}, as in {text.first(min(marked, key=len))}. Write every value in the same unit, "
+            "or read the column as numbers to take each value as it is written."
+        )
     return None
 
 
-def _about_dates(cells: pa.Array, distinct: pa.Array) -> str | None:
-    dated = dates.look_like_dates(distinct)
+def _about_dates(text: _Text) -> str | None:
+    dated = dates.look_like_dates(text.distinct)
     if not numbers.every(dated):
-        return _strays(cells, distinct, dated, "date")
-    ways = dates.readings(distinct)
-    if not ways:
-        return "has dates that follow no one format, or a day that does not exist. Write them all like 2024-01-31."
-    if len(ways) == 1:
-        return None
-    by_day, by_month = ways.values()
-    at = int(np.argmax(by_day != by_month))
-    return (
-        f"has {_first(cells, distinct[at : at + 1])}, which could be {by_day[at].day} {by_day[at]:%B} or "
-        f"{by_month[at].day} {by_month[at]:%B}. Say whether the day or the month comes first, "
-        "or write dates like 2024-01-31."
-    )
+        return _strays(text, dated, "date")
+    written = dates.WrittenDates(text.cells)
+    readings = list(written.readings().values())
+    if not readings:
+        return (
+            f"has {text.show(written.misfit())}, which does not exist if it is read like the other dates. "
+            "Correct it, or say which part of a date comes first to make it missing."
+        )
+    if len(readings) > 1:
+        at = int(np.argmax((readings[0] != readings[1]) & readings[0].notna()))
+        days = [reading[at] for reading in readings]
+        form = " %B" if len({day.year for day in days}) == 1 else " %B %Y"
+        return (
+            f"has {text.show(at)}, which could be {listed([f'{day.day}{day:{form}}' for day in days], 'or')}. "
+            "Say which part of a date comes first, or write dates like 2024-01-31."
+        )
+    if (either := written.either_century(readings[0])).any():
+        return (
+            f"has {text.show(int(either.argmax()))}, which could be in this century or the last. "
+            "Say how far two-digit years run, or write years in full."
+        )
+    return None
 
 
-def _strays(cells: pa.Array, distinct: pa.Array, fitting: pa.Array, kind: str) -> str | None:
+def _strays(text: _Text, fitting: pa.Array, kind: str) -> str | None:
     """The doubt about a few other values among numbers or dates. A few numbers among words are just labels."""
-    strays = distinct.filter(pc.invert(fitting))
-    if len(strays) == len(distinct):
+    strays = text.distinct.filter(pc.invert(fitting))
+    if len(strays) == len(text.distinct):
         return None
-    count = pc.sum(pc.is_in(cells, strays)).as_py()
-    if 2 * len(strays) > len(distinct) and 4 * count > len(cells) - cells.null_count:
+    count = pc.sum(pc.is_in(text.cells, strays)).as_py()
+    if 2 * len(strays) > len(text.distinct) and 4 * count > len(text.cells) - text.cells.null_count:
         return None
     more = f" (and {counted(count - 1, 'other row')} like it)" if count > 1 else ""
     return (
-        f"holds {kind}s, but {_first(cells, strays)} is not a {kind}{more}. "
-        "Correct it, leave the cell empty if the value is missing, or read the column as categories."
+        f"holds {kind}s, but {text.first(strays)} is not a {kind}{more}. "
+        f"Correct it, read the column as {kind}s to make it missing, or read the column as categories."
     )
 
 
-def _about_case(distinct: pa.Array) -> str | None:
-    folded = folded_labels(distinct).to_pandas()
+def _about_spelling(text: _Text) -> str | None:
+    folded = folded_labels(text.distinct).to_pandas()
     repeated = folded[folded.duplicated()]
     if repeated.empty:
         return None
-    first, second = (distinct[int(at)].as_py() for at in np.flatnonzero(folded == repeated.iloc[0])[:2])
+    first, second = (text.first(text.distinct[at : at + 1]) for at in np.flatnonzero(folded == repeated.iloc[0])[:2])
     return (
-        f"has both {quoted(first)} and {quoted(second)}, which differ only in letter case or spacing. "
+        f"has both {first} and {second}, which differ only in letter case, spacing or punctuation. "
         "Spell them alike if they are one group, or read the column as categories if they are two."
     )
-
-
-def folded_labels(cells: pa.Array) -> pa.Array:
-    """Labels that a reader would take for the same, made the same."""
-    return pc.replace_substring_regex(pc.utf8_normalize(pc.utf8_lower(cells), "NFKC"), r"\s\s+", " ")
-
-
-def _first(cells: pa.Array, wanted: pa.Array) -> str:
-    at = pc.index(pc.is_in(cells, wanted), True).as_py()
-    return f"{quoted(cells[at].as_py())} in row {at + 1:,}"

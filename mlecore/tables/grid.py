@@ -1,16 +1,22 @@
 """A file's cells as text, before anything is known about which are names and which are data."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from mlecore.formatting import counted, listed
-from mlecore.tables.doubts import quoted
+from mlecore.formatting import counted, listed, quoted
 from mlecore.tables.raw import may_hold_spaces
 
 Row = list[str | None]
+
+
+@dataclass(frozen=True)
+class Column:
+    cells: pa.Array
+    stored: pa.Array | None = None  # as in Grid
 
 
 @dataclass(frozen=True)
@@ -20,6 +26,7 @@ class Grid:
     widths: np.ndarray  # how many cells each row had in the file, empty ones included
     separator: str | None = None  # None for a workbook
     quotes_first_cell: bool = False
+    stored: np.ndarray | None = None  # rows by columns: the cells that a workbook holds as numbers, not as text
 
     def __len__(self) -> int:
         return len(self.lines)
@@ -29,23 +36,30 @@ class Grid:
 
     def part(self, start: int, stop: int | None = None) -> "Grid":
         span = slice(start, stop)
-        columns = [column[span] for column in self.columns]
-        return replace(self, columns=columns, lines=self.lines[span], widths=self.widths[span])
+        return self._with_rows(span, [column[span] for column in self.columns])
 
-    def where(self, keep: np.ndarray) -> "Grid":
-        if keep.all():
-            return self
-        mask = pa.array(keep)
-        columns = [column.filter(mask) for column in self.columns]
-        return replace(self, columns=columns, lines=self.lines[keep], widths=self.widths[keep])
+    def take(self, rows: np.ndarray) -> "Grid":
+        """The rows at these positions, which ascend."""
+        return self if len(rows) == len(self) else self._with_rows(rows, [cells.take(rows) for cells in self.columns])
 
-    def without_empty_rows(self) -> "Grid":
+    def without(self, rows: Sequence[int] | np.ndarray) -> "Grid":
+        return self.take(np.delete(np.arange(len(self)), rows))
+
+    def _with_rows(self, rows: slice | np.ndarray, columns: list[pa.Array]) -> "Grid":
+        stored = None if self.stored is None else self.stored[rows]
+        return replace(self, columns=columns, lines=self.lines[rows], widths=self.widths[rows], stored=stored)
+
+    def column(self, at: int) -> Column:
+        return Column(self.columns[at], None if self.stored is None else pa.array(self.stored[:, at]))
+
+    def without_empty_rows(self) -> tuple["Grid", np.ndarray]:
+        """Also gives the lines that went."""
         filled = np.zeros(len(self), dtype=bool)
         for column in self.columns:
             filled |= flags(column.is_valid())
             if filled.all():
                 break
-        return self.where(filled)
+        return self.take(np.flatnonzero(filled)), self.lines[~filled]
 
     def show(self, at: int) -> str:
         """A row as a message names it."""

@@ -4,9 +4,11 @@ import re
 from dataclasses import dataclass
 
 import numpy as np
+import pyarrow as pa
 
 from mlecore.errors import DataError
-from mlecore.tables.cells import EMPTY, VALUE, WORD, classify, valued_columns
+from mlecore.tables import numbers
+from mlecore.tables.cells import EMPTY, VALUE, WORD, classify, shape, valued_columns
 from mlecore.tables.grid import Grid, Row, named_lines
 
 _HEAD_ROWS = 120
@@ -70,12 +72,7 @@ class _Head:
                 return first - 1
         if first < len(self.rows) and self._is_series(first):
             return first
-        if (
-            first < len(self.rows)
-            and len(series := self._whole_numbers(first)) > 2
-            and (np.diff(series) > 0).all()
-            and self._decimals_follow(first)
-        ):
+        if first < len(self.rows) - 1 and self._may_be_levels(first):
             raise self._undecided(first)
         return None
 
@@ -168,6 +165,23 @@ class _Head:
             years_follow = all(re.fullmatch(r"(19|20)\d\d", cell) for cell in self._below(at))
             return len(set(np.diff(series))) == 1 and not years_follow
         return bool((series == np.arange(len(series))).all()) and self._decimals_follow(at)
+
+    def _may_be_levels(self, at: int) -> bool:
+        """Whether a row's numbers could be doses or times that name the columns: in order, and unlike those below."""
+        figures = np.array([self._figures(column)[at:] for column in np.flatnonzero(self.valued)])
+        figures = figures[np.isfinite(figures[:, 0]) & np.isfinite(figures[:, 1:]).any(axis=1)]
+        row, below = figures[:, 0], figures[:, 1:]
+        if len(row) < 2 or abs(np.sign(np.diff(row)).sum()) < len(row) - 1:
+            return False
+        low, high = np.nanmin(below, axis=1), np.nanmax(below, axis=1)
+        is_far = below.shape[1] > 1 and (np.maximum(low - row, row - high) > 1.5 * (high - low)).any()
+        is_rounder = len(self._whole_numbers(at)) > 2 and self._decimals_follow(at)
+        corner, *labels = (row[int(self.used.argmax())] or "" for row in self.rows[at:])
+        is_named = not self.valued[self.used.argmax()] and corner not in labels
+        return bool(is_far or is_rounder or (is_named and (len(row) > 2 or shape(corner) not in map(shape, labels))))
+
+    def _figures(self, column: int) -> np.ndarray:
+        return numbers.as_floats(pa.array([row[column] for row in self.rows], pa.string()))
 
     def _recurs(self, at: int) -> bool:
         """In a table of words alone, a first row whose cells all come again below is data."""

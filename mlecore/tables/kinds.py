@@ -9,44 +9,46 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from mlecore.errors import DataError
-from mlecore.formatting import counted
+from mlecore.formatting import counted, listed, quoted
 from mlecore.tables import dates, numbers
 from mlecore.tables.cells import without_missing
-from mlecore.tables.doubts import folded_labels, quoted
-from mlecore.tables.grid import blanked, flags
+from mlecore.tables.doubts import folded_labels
+from mlecore.tables.grid import Column, blanked, flags
 from mlecore.tables.numbers import COMMA, POINT
-from mlecore.tables.options import CASELESS, CATEGORIES, NUMBERS, Options
+from mlecore.tables.options import CASELESS, CATEGORIES, KINDS, NUMBER_KINDS, Options
 from mlecore.tables.raw import holds, may_hold_letters, swapped
 
 _PROBE = 200
 _TRUE, _FALSE = ("true", "wahr", "vrai", "verdadero"), ("false", "falsch", "faux", "falso")
+_CHOICES = r"^[1-9]\d?(?:,[1-9]\d?)?$"
 
 
 def typed_columns(
-    columns: dict[str, pa.Array], separator: str | None, options: Options, notes: list[str]
+    columns: dict[str, Column], separator: str | None, options: Options, notes: list[str]
 ) -> dict[str, Any]:
     """Empties `columns` as it goes, so that the text and the numbers are not both held whole."""
-    marks = dict(zip(columns, _marks_at_start(list(columns.values())), strict=True))
-    evidence = {found[0] for found in marks.values() if len(found) == 1}
-    if COMMA in evidence or options.decimal == COMMA:
-        notes.append("Numbers have decimal commas." if POINT not in evidence else "Some numbers have decimal commas.")
-    # One column can settle 1,234 in another, but not in a workbook, where such cells were typed as text.
-    settled = options.decimal or (min(evidence) if len(evidence) == 1 and separator is not None else None)
-    plain_first = separator is None or settled == POINT or (settled is None and not evidence and separator != ";")
+    size = max(20, min(_PROBE, 20_000 // len(columns)))
+    probes = [_probe(column.cells, size) for column in columns.values()]
+    marks = _possible_marks(probes)
+    custom = _customary_mark(probes, marks, separator)
+    if [COMMA] in marks or options.decimal == COMMA:
+        notes.append("Some numbers have decimal commas." if [POINT] in marks else "Numbers have decimal commas.")
     typed: dict[str, Any] = {}
-    for name in list(columns):
-        cells, kind = columns.pop(name), options.kinds.get(name)
-        if kind == NUMBERS:
-            cells = _only_numbers(name, without_missing(cells), notes)
-            marks[name] = _marks_at_start([cells])[0]
-        values = _as_numbers(cells, marks[name], settled, plain_first) if kind in (None, NUMBERS) else None
-        if values is None:
-            cells = without_missing(cells)
-            typed[name] = _as_chosen(name, cells, kind) if kind and kind != NUMBERS else _as_other(cells)
-            continue
-        typed[name] = values.to_numpy(zero_copy_only=False, writable=True)
-        if holds(cells, "%"):
+    for name, possible in zip(list(columns), marks, strict=True):
+        column, kind = columns.pop(name), options.kinds.get(name)
+        if kind is None:
+            values = _as_numbers(column, possible, options.decimal, custom)
+            typed[name] = _as_other(without_missing(column.cells), options) if values is None else values
+        else:
+            typed[name] = _as_chosen(name, column, kind, options, custom)
+            had = without_missing(column.cells).is_valid().true_count
+            if lost := had - int(pd.notna(typed[name]).sum()):
+                wanted = "number" if kind in NUMBER_KINDS else "date"
+                notes.append(f"In {quoted(name)}, {counted(lost, 'cell')} with no {wanted} became missing.")
+        if typed[name].dtype.kind == "f" and holds(column.cells, "%"):
             notes.append(f"Percentages in {quoted(name)} are read as proportions, so 40% is 0.4.")
+        if typed[name].dtype.kind in "if" and holds(column.cells, "(") and kind is None:
+            notes.append(f"Numbers in brackets in {quoted(name)} are read as negative.")
     return typed
 
 
@@ -57,63 +59,104 @@ def _probe(cells: pa.Array, size: int = _PROBE) -> pa.Array:
     return (cells if cells[:size].null_count > size // 2 else cells[:size]).drop_null()[:size]
 
 
-def _marks_at_start(columns: list[pa.Array]) -> list[list[str]]:
+def _possible_marks(probes: list[pa.Array]) -> list[list[str]]:
     """The decimal marks that make each column's first cells numbers. Patterns are slow to set up, so all share one."""
-    probes = [_probe(cells, max(20, min(_PROBE, 20_000 // len(columns)))) for cells in columns]
-    cells = without_missing(without_missing(pa.concat_arrays(probes)), among_numbers=True)
+    cells = without_missing(pa.concat_arrays(probes), among_numbers=True)
     owners = np.repeat(np.arange(len(probes)), [len(probe) for probe in probes])
     ruled_out = {mark: set(owners[flags(pc.invert(numbers.are_numbers(cells, mark)))]) for mark in numbers.MARKS}
     return [[mark for mark in numbers.MARKS if at not in ruled_out[mark]] for at in range(len(probes))]
 
 
-def _as_numbers(cells: pa.Array, marks: list[str], settled: str | None, plain_first: bool) -> pa.Array | None:
-    if not marks:
+def _customary_mark(probes: list[pa.Array], marks: list[list[str]], separator: str | None) -> str | None:
+    """The mark that is plainly a decimal mark in this kind of file, unless another column casts doubt on that.
+
+    Other columns never make it a thousands separator.
+    """
+    commas = [probe for probe, possible in zip(probes, marks, strict=True) if possible == [COMMA]]
+    if separator == ";":
+        shown = [mark for mark in numbers.MARKS if [mark] in marks]
+        return shown[0] if len(shown) == 1 else None
+    if separator == ",":
+        # A survey's export writes the boxes that were ticked as "1,4".
+        ticks = (pc.match_substring_regex(without_missing(probe), _CHOICES) for probe in commas)
+        return POINT if all(map(numbers.every, ticks)) else None
+    return None if commas else POINT
+
+
+def _as_numbers(column: Column, possible: list[str], chosen: str | None, custom: str | None) -> np.ndarray | None:
+    cells = column.cells
+    if possible:
+        cells = without_missing(cells) if may_hold_letters(cells) else cells
+        plain = chosen or (possible[0] if len(possible) == 1 else custom)
+        # Most columns need no pattern matching, which costs several times as much as the cast.
+        with suppress(pa.ArrowInvalid):
+            if not holds(cells, COMMA) and (plain == POINT or not holds(cells, POINT)):
+                return _writable(numbers.cast(cells))
+            if not holds(cells, POINT) and plain == COMMA:
+                return _writable(numbers.cast(swapped(cells, COMMA, POINT)))
+    elif not numbers.every(numbers.are_numbers(numbers.respelled(without_missing(_probe(cells), among_numbers=True)))):
         return None
-    if may_hold_letters(cells):
-        cells = without_missing(cells)
-    # Most columns need no pattern matching, which costs several times as much as the cast.
-    with suppress(pa.ArrowInvalid):
-        if not holds(cells, COMMA) and (marks == [POINT] or plain_first or not holds(cells, POINT)):
-            return numbers.cast(cells)
-        if not holds(cells, POINT) and COMMA in (settled, marks[0]):
-            return numbers.cast(swapped(cells, COMMA, POINT))
-    cells = without_missing(without_missing(cells), among_numbers=True)
-    marks = numbers.possible_marks(cells)
-    if len(marks) == 2 and (example := numbers.first_marked(cells)):
-        marks = [settled] if settled else [POINT] if plain_first and POINT in example else []
-    if not marks or len(numbers.units(cells)) > 1:
+    cells = numbers.respelled(without_missing(cells, among_numbers=True))
+    if not numbers.every(numbers.are_numbers(cells)) or len(numbers.units(cells)) > 1:
         return None
-    return numbers.convert(cells, marks[0])
+    mark = _decimal_mark(Column(cells, column.stored), chosen, custom)
+    return None if mark is None else _writable(numbers.convert(cells, mark, column.stored))
 
 
-def _only_numbers(name: str, cells: pa.Array, notes: list[str]) -> pa.Array:
-    words = pc.invert(numbers.are_numbers(cells))
-    if words.true_count:
-        notes.append(f"In {quoted(name)}, {counted(words.true_count, 'cell')} with no number became missing.")
-    return blanked(cells, words)
+def _decimal_mark(column: Column, chosen: str | None, custom: str | None) -> str | None:
+    """The mark of the cells that were written as text."""
+    written = column.cells if column.stored is None else column.cells.filter(pc.invert(column.stored))
+    usual = chosen or (custom if custom and holds(numbers.unsure(written), custom) else None)
+    return numbers.decimal_mark(written, usual) or numbers.decimal_mark(column.cells, wary=True)
 
 
-def _as_other(cells: pa.Array) -> pd.Series:
+def _writable(values: pa.Array) -> np.ndarray:
+    return values.to_numpy(zero_copy_only=False, writable=True)
+
+
+def _as_other(cells: pa.Array, options: Options) -> pd.Series:
     probe, truths = _probe(cells), pa.array(_TRUE + _FALSE)
     if numbers.every(pc.is_in(pc.utf8_lower(probe), truths)):
         lower = pc.utf8_lower(cells)
         if numbers.every(pc.is_in(lower.drop_null(), truths)):
             values = blanked(pc.is_in(lower, pa.array(_TRUE)), cells.is_null())
             return values.to_pandas(types_mapper={pa.bool_(): pd.BooleanDtype()}.get if cells.null_count else None)
-    if numbers.every(dates.look_like_dates(probe)) and len(ways := dates.readings(cells)) == 1:
-        return ways.popitem()[1]
+    if numbers.every(dates.look_like_dates(probe)) and (days := dates.settled(cells, options.latest_year)) is not None:
+        return days
     return pd.Series(pd.array(cells, dtype="str"))
 
 
-def _as_chosen(name: str, cells: pa.Array, kind: str) -> pd.Series:
+def _as_chosen(name: str, column: Column, kind: str, options: Options, custom: str | None) -> np.ndarray | pd.Series:
+    cells = without_missing(column.cells)
+    if kind in NUMBER_KINDS:
+        cells = numbers.respelled(cells)
+        cells = blanked(cells, pc.invert(numbers.are_numbers(cells)))
+        mark = NUMBER_KINDS[kind] or options.decimal or _decimal_mark(Column(cells, column.stored), None, custom)
+        if mark is None and len(unsure := numbers.unsure(cells)):
+            example = unsure[0].as_py()
+            raise DataError(
+                f"Column {quoted(name)} has {quoted(example)}, which could mean {numbers.two_readings(example)}. "
+                "Say which decimal mark the column uses."
+            )
+        return _writable(numbers.convert(cells, mark or POINT, column.stored))
     if kind in (CATEGORIES, CASELESS):
-        labels = folded_labels(cells) if kind == CASELESS else cells
-        levels = sorted(pc.unique(labels).drop_null().to_pylist())
-        if marks := numbers.possible_marks(pa.array(levels, pa.string())):
-            order = pc.sort_indices(numbers.convert(pa.array(levels, pa.string()), marks[0]))
-            levels = [levels[at] for at in order.to_pylist()]
-        return pd.Series(pd.Categorical(labels.to_pandas(), categories=levels))
-    ways = dates.readings(cells)
-    if len(ways) == 1 or kind in ways:
-        return ways.get(kind, next(iter(ways.values())))
-    raise DataError(f"Column {quoted(name)} cannot be read as dates. Write them all like 2024-01-31.")
+        return _as_categories(folded_labels(cells) if kind == CASELESS else cells)
+    if kind not in dates.ORDERS:
+        raise DataError(f"A column cannot be read as {quoted(kind)}. Choose {listed(map(quoted, KINDS), 'or')}.")
+    written = dates.WrittenDates(cells, options.latest_year)
+    days = written.read(kind)
+    if days.isna().all():
+        raise DataError(f"Column {quoted(name)} cannot be read as dates. Write them all like 2024-01-31.")
+    if options.latest_year is None and (either := written.either_century(days)).any():
+        raise DataError(
+            f"Column {quoted(name)} has {quoted(cells[int(either.argmax())])}, which could be in this century or the "
+            "last. Say how far two-digit years run."
+        )
+    return days
+
+
+def _as_categories(labels: pa.Array) -> pd.Series:
+    levels = pc.unique(labels).drop_null().sort()
+    if numbers.every(numbers.are_numbers(levels)):
+        levels = levels.take(pc.sort_indices(numbers.convert(levels, numbers.decimal_mark(levels) or POINT)))
+    return pd.Series(pd.Categorical(labels.to_pandas(), categories=levels.to_pylist()))

@@ -10,6 +10,8 @@ MAX_COLUMNS = 1_000
 # Counting empty cells. No full text file of MAX_BYTES has more, and a workbook's cells cost far more to hold.
 MAX_TEXT_CELLS = 21_000_000
 MAX_SHEET_CELLS = 4_000_000
+# For the process that opens a workbook.
+MAX_SHEET_MEMORY, MAX_SHEET_SECONDS = 340 * MEGABYTE, 60
 # A spreadsheet may write out every one of its 1,048,576 rows, however few are filled.
 _MAX_LINES = 1_100_000
 

@@ -5,10 +5,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from mlecore.errors import DataError
-from mlecore.formatting import counted
+from mlecore.formatting import counted, quoted
 from mlecore.tables import numbers
-from mlecore.tables.doubts import quoted
-from mlecore.tables.grid import Grid, Row, named_lines
+from mlecore.tables.grid import Column, Grid, Row, named_lines
 from mlecore.tables.raw import holds
 
 _LONGEST_NAME = 200
@@ -16,7 +15,7 @@ _LONGEST_NAME = 200
 
 def name_columns(
     grid: Grid, header: Row | None, header_width: int, notes: list[str]
-) -> tuple[dict[str, pa.Array], pa.Array | None]:
+) -> tuple[dict[str, Column], pa.Array | None]:
     """The columns by name, and the row names if they say more than a row's position."""
     names: Row = list(header or [None] * len(grid.columns))
     width = header_width if header else int(np.bincount(grid.widths).argmax())
@@ -24,16 +23,14 @@ def name_columns(
     if shifted:
         names, width = [None, *names[:-1]], width + 1
     _check_widths(grid, width, notes)
-    kept = [
-        (name, cells) for name, cells in zip(names, grid.columns, strict=True) if name or cells.null_count < len(grid)
-    ]
+    kept = [(name, grid.column(at)) for at, name in enumerate(names) if name or grid.columns[at].null_count < len(grid)]
     labels = None
-    if header and len(kept) > 1 and kept[0][0] is None and _are_labels(first := kept[0][1]):
+    if header and len(kept) > 1 and kept[0][0] is None and _are_labels(first := kept[0][1].cells):
         counts = _counts_rows(first)
         if counts or shifted or grid.quotes_first_cell or not numbers.every(numbers.are_numbers(first[:50])):
             notes.append("The first column has no name and holds row names, so it is not data.")
             labels, kept = None if counts else first, kept[1:]
-    return dict(zip(_distinct([name for name, _ in kept], notes), (cells for _, cells in kept), strict=True)), labels
+    return dict(zip(_distinct([name for name, _ in kept], notes), (column for _, column in kept), strict=True)), labels
 
 
 def _are_labels(cells: pa.Array) -> bool:
@@ -62,7 +59,7 @@ def _check_widths(grid: Grid, width: int, notes: list[str]) -> None:
         at = min(beyond)
         raise DataError(
             f"{grid.show(at)} has {counted(grid.widths[at], 'cell')}, but the table has {counted(width, 'column')}. "
-            "Put quotes around a value that contains the separator, or choose another separator or line of names."
+            "Put quotes around a value that contains the separator, leave the line out, or choose another separator or line of names."
         )
     short = grid.widths < min(width, grid.widths.max())
     if grid.separator == " " and (grid.widths < width).any():

@@ -5,12 +5,14 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import IO, Any
 
+import numpy as np
 import pandas as pd
 import pyarrow as pa
 
 from mlecore.errors import DataError
 from mlecore.formatting import counted
 from mlecore.tables import limits
+from mlecore.tables.grid import named_lines
 from mlecore.tables.header import split_header
 from mlecore.tables.kinds import typed_columns
 from mlecore.tables.names import name_columns
@@ -25,11 +27,12 @@ Source = str | os.PathLike[str] | bytes | IO[bytes] | IO[str]
 @dataclass(frozen=True)
 class Reading:
     frame: pd.DataFrame
+    lines: np.ndarray  # each row's line in the file
     notes: tuple[str, ...]  # how the file was read, and every line that was left out
 
 
 def read_table(source: Source, **options: Any) -> pd.DataFrame:
-    """The table in a CSV, TSV, text or Excel file, given as a path, an open file or bytes.
+    """The table in a CSV, TSV, text, Excel or OpenDocument file, given as a path, an open file or bytes.
 
     What is ambiguous raises a DataError, and the fields of `Options` settle it. A doubt about one column waits until a
     model uses that column. `frame.attrs["notes"]` says how the file was read.
@@ -47,24 +50,28 @@ def read(content: bytes, options: Options) -> Reading:
         )
     notes: list[str] = []
     grid = sheet_grid(content, options.sheet, notes) if is_workbook(content) else text_grid(content, options, notes)
-    grid = grid.without_empty_rows()
+    grid, empty = grid.without_empty_rows()
+    skipped = np.isin(grid.lines, list(options.skip_lines))
+    if skipped.any():
+        notes.append(f"Left out as you asked: {named_lines(grid.lines[skipped])}.")
+    grid = grid.without(skipped)
     if not len(grid):
         raise DataError("The file is empty. Choose one that holds a table.")
     header, header_width, grid = split_header(grid, options.header_line, notes)
-    if len(grid) and (empty := int(grid.lines[-1] - grid.lines[0]) + 1 - len(grid)):
-        notes.append(f"Skipped {counted(empty, 'empty line')} among the rows.")
+    if len(grid) and (among := np.count_nonzero((empty > grid.lines[0]) & (empty < grid.lines[-1]))):
+        notes.append(f"Skipped {counted(int(among), 'empty line')} among the rows.")
     if not len(grid) or not len(grid := observations(grid, header, options, notes)):
         raise DataError("The file has column names or a title but no rows of data. Add some, or choose another file.")
     columns, labels = name_columns(grid, header, header_width, notes)
     limits.check_shape(len(grid), len(columns))
-    separator = grid.separator
+    separator, lines = grid.separator, grid.lines
     del grid
     frame = pd.DataFrame(typed_columns(columns, separator, options, notes), copy=False)
     if labels is not None:
         frame.index = pd.Index(labels.to_pandas())
     # Arrow would otherwise keep several times the file's size, in case it is needed again.
     pa.default_memory_pool().release_unused()
-    return Reading(frame, tuple(notes))
+    return Reading(frame, lines, tuple(notes))
 
 
 def _content(source: Source) -> bytes:

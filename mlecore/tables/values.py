@@ -1,14 +1,17 @@
-"""A list of numbers, typed or pasted."""
+"""Numbers typed or pasted: a column with one value a line, or a list."""
 
 import re
+from collections import Counter
+from dataclasses import dataclass
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from mlecore.errors import DataError
+from mlecore.formatting import counted, number, quoted
 from mlecore.tables import numbers
-from mlecore.tables.doubts import quoted
+from mlecore.tables.numbers import COMMA, POINT
 
 MAX_VALUES = 100_000
 MAX_CHARACTERS = 3_000_000
@@ -19,67 +22,107 @@ _CODE = re.compile(
 _R_INDEX = re.compile(r"^ *\[\d+\] +(?=\S)", re.MULTILINE)
 _INVISIBLE = re.compile('[\ufeff\u200b"]|(?<=\\d)[\u00a0\u202f\u2009](?=\\d{3}(?!\\d))')
 _LOOSE_COMMA = re.compile(r",(?!\S)|(?<!\S),(?!\d)")
-_SPACED_THOUSANDS = re.compile(r"[-−]?[1-9]\d{0,2}(?: \d{3})+(?:[.,]\d+)?")
-_MISSING = {"na", "n/a", "#n/a", "nan", "null"}
-_NOT_HEADINGS = _MISSING | set("inf none zero one two three four five six seven eight nine ten".split())  # noqa: SIM905
+_GAPS = re.compile(r"[\s,;]+")
+_MISSING = {"na", "n/a", "#n/a", "nan", "null", "missing"}
+# What stands for a value: a word for one, a laboratory's "not detected", or a slip such as l2 or O.5.
+_NO_HEADING = re.compile(
+    r"(?i:inf|none|zero|one|two|three|four|five|six|seven|eight|nine|ten|n\.?[ad]\.?|n/d|bdl|lo[dq]|trace|not detected)"
+    r"|[lIOo]+[.,]?\d[\d.,]*|\w?\d*[.,]\d+"
+)
 
 
-def parse_values(text: str) -> np.ndarray:
-    """Numbers separated by commas, spaces, semicolons or line breaks. A pasted column may have a heading."""
+@dataclass(frozen=True)
+class Values:
+    values: np.ndarray
+    heading: str | None
+
+    def describe(self) -> str:
+        """What was read, for the reader to check."""
+        count, values = len(self.values), self.values
+        shown = [number(value, 12) for value in (values if count <= 8 else np.r_[values[:5], values[-2:]])]
+        if count > 8:
+            shown.insert(5, "…")
+        under = f" under the heading {quoted(self.heading)}" if self.heading else ""
+        return f"Read {counted(count, 'value')}{under}: {'; '.join(shown)}."
+
+
+def read_values(text: str, decimal: str | None = None) -> Values:
+    """`decimal` settles values such as 1,234. Without it they raise a DataError whose topic is "decimal"."""
     if len(text) > MAX_CHARACTERS:
         raise DataError(f"That is more than {MAX_CHARACTERS:,} characters. Upload the values as a file instead.")
-    text = _R_INDEX.sub("", _INVISIBLE.sub("", text)).strip()
-    if (code := _CODE.fullmatch(text)) and code.lastindex:
-        text = code[code.lastindex] if ";" in text else code[code.lastindex].replace(",", " ")
-    lines = _without_heading([line.strip() for line in text.splitlines() if line.strip()])
-    _refuse_spaced_thousands(lines)
-    cells = _cells(lines)
+    text, indices = _R_INDEX.subn("", _INVISIBLE.sub("", text))
+    if (code := _CODE.fullmatch(text.strip())) and code.lastindex:
+        text = code[code.lastindex] if ";" in text else code[code.lastindex].replace(",", ", ")
+    lines = {at: line.strip() for at, line in enumerate(text.splitlines(), 1) if line.strip()}
+    heading = lines.pop(min(lines)) if _has_heading(list(lines.values())) else None
+    if code or indices or not _is_column(lines):
+        cells = _list_cells("\n".join(lines.values()))
+        places = np.arange(1, len(cells) + 1)
+        unit = "Value"
+    else:
+        cells, places, unit = (
+            [line.removesuffix(",").removesuffix(";") for line in lines.values()],
+            np.array([*lines]),
+            "Line",
+        )
     if not cells:
         raise DataError("There are no values yet. Type some numbers, such as 3, 2, 5.")
     if len(cells) > MAX_VALUES:
         raise DataError(f"That is {len(cells):,} values, and the limit here is {MAX_VALUES:,}. Upload a file instead.")
-    values = _convert(_array(cells))
-    if not np.isfinite(values).all():
-        at = int(np.argmin(np.isfinite(values)))
-        raise DataError(f"Value {at + 1:,}, {quoted(cells[at])}, is too large to work with. Correct or remove it.")
-    return values
+    return Values(_Cells(_array(cells), places, unit).convert(decimal), heading)
 
 
 def _array(cells: list[str]) -> pa.Array:
     return pa.array([cell.encode(errors="replace") for cell in cells], pa.string())
 
 
-def _without_heading(lines: list[str]) -> list[str]:
+def _has_heading(lines: list[str]) -> bool:
     """A heading is a first line that starts with a letter, above a column of single numbers."""
-    if len(lines) < 2 or not lines[0][0].isalpha() or lines[0].lower() in _NOT_HEADINGS:
-        return lines
-    if "\t" in lines[0] and "\t" in lines[1]:
-        raise DataError("That is a table with several columns. Paste one column of it.")
+    if len(lines) < 2 or not lines[0][0].isalpha() or lines[0].lower() in _MISSING or _NO_HEADING.fullmatch(lines[0]):
+        return False
     is_list = re.search(r"[,;] *[-−]?[\d.]+$", lines[0])
-    return lines[1:] if not is_list and numbers.every(numbers.are_numbers(_array(lines[1:2]))) else lines
+    return not is_list and numbers.are_numbers(_array(lines[1:3])).true_count > 0
 
 
-def _refuse_spaced_thousands(lines: list[str]) -> None:
-    spaced = [line for line in lines if " " in line]
-    is_column = len(lines) > 1 and spaced and all(map(_SPACED_THOUSANDS.fullmatch, spaced))
-    padded = re.search(r"(?<![\d.,])[1-9]\d{0,2} 0\d\d(?!\d)", "\n".join(spaced))
-    if padded or is_column:
+def _is_column(lines: dict[int, str]) -> bool:
+    """Several lines are a column unless they are plainly one list that runs on. A table is neither, and is refused."""
+    if len(lines) < 2:
+        return False
+    texts = list(lines.values())
+    singles = numbers.are_numbers(_array([text.rstrip(",;") for text in texts[:-1]]))
+    counts = [len(_GAPS.split(text.rstrip(",;"))) for text in texts]
+    if 2 * singles.true_count >= len(singles) or (usual := Counter(counts).most_common(1)[0][0]) == 1:
+        return True
+    if all(text.endswith((",", ";")) for text in texts[:-1]):
+        return False
+    if any("\t" in text for text in texts) or (usual == counts[-1] and counts.count(usual) > 1):
+        at = next(at for at, count in zip(lines, counts, strict=True) if count > 1)
         raise DataError(
-            f"{quoted(padded[0] if padded else spaced[0])} could be one number or several. "
+            f"Line {at:,}, {quoted(lines[at])}, starts a table with several columns. Paste one column of it. "
+            "If it is all one sample, put the values on one line."
+        )
+    return min(counts[:-1]) < 3
+
+
+def _list_cells(text: str) -> list[str]:
+    """One text per value. The work is to tell a comma between two numbers from a comma inside one."""
+    if padded := re.search(r"(?<![\d.,])[1-9]\d{0,2} 0\d\d(?!\d)", text):
+        raise DataError(
+            f"{quoted(padded[0])} could be one number or several. "
             "Remove the spaces inside numbers, or put semicolons between them."
         )
-
-
-def _cells(lines: list[str]) -> list[str]:
-    """One text per value. The work is to tell a comma between two numbers from a comma inside one."""
-    text = "\n".join(lines).replace(";", " ")
+    if ";" in text:
+        return [cell.strip() for cell in re.split(r"[;\n]", text) if cell.strip()]
+    if doubled := re.search(r"(?<![^\s,])[^\s,]{0,40}, ?,[^\s,]{0,40}", text):
+        raise DataError(f"{quoted(doubled[0])} has two commas with no value between them. Remove one.")
     whole, split = _LOOSE_COMMA.sub(" ", text).split(), text.replace(",", " ").split()
     if whole == split or len(whole) > MAX_VALUES:
         return whole
-    cells = _array(whole)
-    if not numbers.every(numbers.are_numbers(cells)):
-        has_word = not numbers.every(numbers.are_numbers(_array(split)))
-        return whole if has_word and len(whole) > 1 and all(cell.count(",") < 2 for cell in whole) else split
+    is_number = numbers.are_numbers(_array(whole))
+    if not numbers.every(is_number):
+        # Among values with spaces between them, one that is no number is a slip, and must not split the others.
+        is_run = len(whole) == len(text.strip().splitlines())
+        return split if is_run else whole
     with_comma = [cell for cell in whole if "," in cell]
     # Nobody lists values as 1,050: a piece with a leading zero belongs to the number before it.
     if any(re.search(r",0\d|\.\d{3},\d\d?$", cell) for cell in with_comma) and not _LOOSE_COMMA.search(text):
@@ -94,21 +137,51 @@ def _cells(lines: list[str]) -> list[str]:
     return whole
 
 
-def _convert(cells: pa.Array) -> np.ndarray:
-    if (at := pc.index(numbers.are_numbers(cells), False).as_py()) >= 0:
-        word = cells[at].as_py()
-        cause = (
-            "marks a missing value. Remove it" if word.lower() in _MISSING else "is not a number. Correct or remove it"
-        )
-        raise DataError(f"Value {at + 1:,}, {quoted(word)}, {cause}.")
-    marks = numbers.possible_marks(cells)
-    if not marks:
-        raise DataError("Some values have a decimal point and others a decimal comma. Use one mark throughout.")
-    if len(marks) == 2 and "," in (example := numbers.first_marked(cells) or ""):
-        raise DataError(
-            f"{quoted(example)} could mean {numbers.two_readings(example)}. "
-            "Write decimals with a point, and leave out thousands separators."
-        )
-    if len(numbers.units(cells)) > 1:
-        raise DataError("Only some values have the same per cent or currency sign. Write them all in one unit.")
-    return np.array(numbers.convert(cells, marks[0]), dtype=float)
+@dataclass(frozen=True)
+class _Cells:
+    cells: pa.Array
+    places: np.ndarray
+    unit: str
+
+    def convert(self, decimal: str | None) -> np.ndarray:
+        cells = self.cells
+        self._refuse_words()
+        # A space may group thousands, but as often it stands between two pasted columns.
+        spaced = cells.filter(pc.match_substring_regex(cells, r"\d \d"))
+        if len(spaced):
+            raise DataError(f"{self._show(spaced)}, could be one number or several. Remove the space inside it.")
+        point, comma = (numbers.witnesses(cells, mark) for mark in numbers.MARKS)
+        if len(point) and len(comma):
+            odd, mark = (point, "point") if len(point) < len(comma) else (comma, "comma")
+            raise DataError(f"{self._show(odd)}, has a decimal {mark}, and others do not. Use one mark throughout.")
+        unsure = numbers.unsure(cells)
+        is_plain = not pc.match_substring(unsure, COMMA).true_count
+        if (mark := numbers.decimal_mark(cells, decimal or (POINT if is_plain else None))) is None:
+            if len(sure := pa.concat_arrays([point, comma])) and (decimal or is_plain):
+                raise DataError(f"{self._show(sure)}, has another decimal mark than the rest. Use one mark throughout.")
+            raise DataError(
+                f"{self._show(unsure)}, could mean {numbers.two_readings(unsure[0].as_py())}. "
+                "Say which is the decimal mark.",
+                "decimal",
+            )
+        if len(numbers.units(cells)) > 1:
+            raise DataError("Only some values have the same per cent or currency sign. Write them all in one unit.")
+        values = np.array(numbers.convert(cells, mark), dtype=float)
+        if not np.isfinite(values).all():
+            huge = cells.filter(~np.isfinite(values))
+            raise DataError(f"{self._show(huge)}, is too large to work with. Correct or remove it.")
+        return values
+
+    def _refuse_words(self) -> None:
+        words = self.cells.filter(pc.invert(numbers.are_numbers(self.cells)))
+        if not len(words):
+            return
+        if words[0].as_py().lower() in _MISSING:
+            raise DataError(f"{self._show(words)}, marks a missing value. Remove it.")
+        if numbers.every(numbers.are_numbers_or_limits(words[:1])):
+            raise DataError(f"{self._show(words)}, is a limit and not a value. Such values cannot be fitted yet.")
+        raise DataError(f"{self._show(words)}, is not a number. Correct or remove it.")
+
+    def _show(self, some: pa.Array) -> str:
+        """The first of `some`, with its place."""
+        return f"{self.unit} {self.places[pc.index(self.cells, some[0]).as_py()]:,}, {quoted(some[0].as_py())}"

@@ -14,14 +14,14 @@ def use(values):
     ("values", "cause"),
     [
         (["1.5", "2", "dead", "4"], "“dead” in row 3 is not a number"),
-        ([1.5, 2, "<0.1", None], "“<0.1” in row 3 is not a number"),
+        ([1.5, 2, "<0.1", None], "“<0.1” in row 3, which is a limit"),
         (["1,234", "987"], "1234 or 1.234"),
         (["1.5", "2,5"], "“1.5” in row 1, with decimal commas, as in “2,5” in row 2"),
         (["$5", "€6"], "same unit"),
         (["01/01/2024", "01/02/2024"], "row 2, which could be 1 February or 2 January"),
-        (["2024-01-01", "2024-02-30"], "does not exist"),
+        (["2024-01-01", "2024-02-30"], "“2024-02-30” in row 2, which does not exist"),
         (["2024-01-01", "2024-02-03", "soon"], "“soon” in row 3 is not a date"),
-        (["Male", "female", "male"], "“Male” and “male”"),
+        (["Male", "female", "male"], "“Male” in row 1 and “male” in row 3"),
         ([1.0, np.inf], "infinite in row 2"),
     ],
 )

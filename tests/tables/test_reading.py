@@ -116,8 +116,12 @@ def test_bundled_files_read_as_pandas_reads_them(key):
         ("Na\n1\n3\n", {"Na": [1, 3]}),
         ("#,y\n1,5.5\n2,6.5\n", {"#": [1, 2], "y": [5.5, 6.5]}),
         ("x;y\n1,234;0,5\n2,345;1,5\n", {"x": [1.234, 2.345], "y": [0.5, 1.5]}),
-        ("x;y\n1.234;0,5\n2.345;1,5\n", {"x": [1234, 2345], "y": [0.5, 1.5]}),
-        ('x,y\n"1,234",0.5\n987,1.5\n', {"x": [1234, 987], "y": [0.5, 1.5]}),
+        ('x\n"1,234"\n987.5\n"12,000.25"\n', {"x": [1234, 987.5, 12000.25]}),
+        ("x,y\n3.5,１２\n(2.75),4\n1-,5\n", {"x": [3.5, -2.75, -1], "y": [12, 4, 5]}),
+        ("Lead in ug/L\n<0.5\n< 0.5\n1.2\n", {"Lead in ug/L": ["<0.5", "< 0.5", "1.2"]}),
+        ("<0.5\n0.7\n1.2\n", {"column_1": ["<0.5", "0.7", "1.2"]}),
+        ("13+\n9\n18\n", {"column_1": ["13+", "9", "18"]}),
+        ("Annual income\n1 200\n950\n12 000\n", {"Annual income": [1200, 950, 12000]}),
         ("x,y\n1.234,1\n2.345,2\n", {"x": [1.234, 2.345], "y": [1, 2]}),
         ("x,y\n$5,10%\n$7.5,25%\n", {"x": [5, 7.5], "y": [0.1, 0.25]}),
         ('x,note\n1,"two\nlines"\n2,"a ""b"""\n', {"x": [1, 2], "note": ["two\nlines", 'a "b"']}),
@@ -183,6 +187,11 @@ def test_dates_are_predictors(form):
         (["01/02/2024", "03/02/2024"], "1 February or 2 January", {"kinds": {"x": "month first"}}, [19724, 19784]),
         (["4", "dead", "6"], "“dead” in row 2", {"kinds": {"x": "numbers"}}, [4, np.nan, 6]),
         (["dead", "4", "6"], "“dead” in row 1", {"kinds": {"x": "categories"}}, ["dead", "4", "6"]),
+        (["1,5", "2.125", "1,75"], "2125 or 2.125", {"kinds": {"x": "numbers, decimal point"}}, [1.5, 2.125, 1.75]),
+        (["1,5", "2.5", "3"], "mixes decimal points", {"kinds": {"x": "numbers"}}, [1.5, 2.5, 3]),
+        (["$5", "6", "7"], "same unit", {"kinds": {"x": "numbers"}}, [5, 6, 7]),
+        (["2024-01-02", "lost", "2024-01-25"], "is not a date", {"kinds": {"x": "day first"}}, [19724, np.nan, 19747]),
+        (["25/01/2024", "31/02/2024"], "row 2, .* not exist", {"kinds": {"x": "day first"}}, [19747, np.nan]),
         (["A", "a", "b"], "letter case", {"kinds": {"x": "categories, ignoring case"}}, ["a", "a", "b"]),
     ],
 )
@@ -192,6 +201,39 @@ def test_a_doubt_blocks_only_its_column_and_can_be_settled(cells, cause, options
     with pytest.raises(DataError, match=cause):
         usable_column(read(text), "x")
     np.testing.assert_array_equal(usable_column(read(text, **options), "x"), settled)
+
+
+@pytest.mark.parametrize(
+    "text", ["x;y\n1.234;0,5\n2.345;1,5\n", 'x,y\n"1,234",0.5\n987,1.5\n', "x\ty\n1,234\t1,4\n2,345\t2\n"]
+)
+def test_another_column_never_makes_thousands(text):
+    with pytest.raises(DataError, match=r"1234 or 1\.234"):
+        usable_column(read(text), "x")
+
+
+def test_an_offset_does_not_change_the_day():
+    table = read("when,y\n2024-03-15T00:30:00+02:00,1\n2024-03-16 23:30-05:00,2\n3/17/2024 12:05 AM,3\n")
+    assert table["when"].astype(str).tolist() == ["2024-03-15 00:30:00", "2024-03-16 23:30:00", "2024-03-17 00:05:00"]
+
+
+@pytest.mark.parametrize("kinds", [{}, {"due": "day first"}])
+def test_a_year_that_could_be_past_or_to_come_is_asked_about(kinds):
+    year = pd.Timestamp.today().year + 3
+    text = f"due,y\n25-Mar-{year % 100},1\n26-Mar-{year % 100},2\n"
+    with pytest.raises(DataError, match="this century or the last"):
+        usable_column(read(text, kinds=kinds), "due")
+    for latest in (year, year - 100):
+        assert read(text, kinds=kinds, latest_year=latest + 1)["due"].dt.year.tolist() == [latest] * 2
+
+
+def test_an_escaped_quote_far_down():
+    assert read('"g" "y"\n' + '"a" 1\n"b" 2\n' * 500 + '"6\\" pipe" 4\n')["g"].iloc[-1] == '6" pipe'
+
+
+def test_any_line_can_be_left_out():
+    table = read("x,y\n1,2\n3,4,5\n6,7\n999,8\n", skip_lines=[3, 5])
+    assert table.to_dict("list") == {"x": [1, 6], "y": [2, 7]}
+    assert "Left out as you asked: lines 3 and 5." in table.attrs["notes"]
 
 
 def test_a_word_far_down_is_found():
@@ -207,6 +249,11 @@ def test_a_word_far_down_is_found():
         (CLEAN + "\nMean,310.4,5.5\nSD,615.9,5.2\n", "Line 7 .* summary"),
         (CLEAN.replace("Málaga", "Subtotal,1235.75,3\nMálaga") + "Subtotal,5.75,19\n", "Line 4 .* a total"),
         (CLEAN.replace("count\n", "count\nTotal,1241.5,22\n"), "Line 2 .* a total"),
+        (CLEAN + "Mean,310.4,5.5\nSpread,615.9,5.2\nN,4,4\nCV,1.98,0.94\n", "Line 6 .* lines 7, 8 and 9"),
+        (CLEAN + "N,4,4\nKeskiarvo,310.4,5.5\nHajonta,615.9,5.2\n", "Line 6 .* summary"),
+        (CLEAN + "平均,310.375,5.5\n", "Line 6 .* summary"),
+        (CLEAN.replace("Málaga", "Mean,617.9,1.5\nS,871.7,2.1\nMálaga") + "Mean,2.9,9.5\nS,8.0,3.5\n", "Line 4"),
+        (CLEAN.replace("Málaga", "# Oslo,3,4\nMálaga"), "Line 4 .* a comment"),
         (CLEAN.replace("count\n", "count\n,kg,n\n"), "Line 2 .* units"),
         (CLEAN.replace("count\n", "count\n-,-,-\n"), "Line 2 .* units"),
         (CLEAN.replace("count\n", "count\n,(kg),\n"), "Line 2 .* units"),
@@ -224,6 +271,7 @@ def test_a_doubtful_row_stops_the_reading_until_settled(text, cause):
     ("text", "cause"),
     [
         ("1,5\n2,7\n3,1\n", "one number, or several"),
+        ("Annual income\n1 200\n3 400\n", "one number, or several"),
         ("Mass, g\n1,5\n2,7\n", "one number, or several"),
         ("x\n4\n9\n2\n7\n5\n3\n30\n", "a total"),
         ("x\ncm\n4\n9\n", "units"),
@@ -236,8 +284,13 @@ def test_a_doubtful_row_stops_the_reading_until_settled(text, cause):
         ("", "empty"),
         (" \n\n", "empty"),
         ("x,y\n", "no rows"),
-        ('[{"x": 1}]', "not a table"),
-        ("<!DOCTYPE html><p>x,y", "not a table"),
+        ('[{"x": 1}]', "no rows of data"),
+        ("<!DOCTYPE html><p>x,y", "no rows of data"),
+        ('x,y,z\n1,a,2\n"3,b,"c"\n4,d,5\n6,e,7\n', "quote on line 3"),
+        ('x,y\n1,"two\nlines"\n2,b,c\n3,d\n4,e\n', "Line 4 .* has 3 cells"),
+        ("rat,0.1,0.5\nr1,12,15\nr2,11,14\nr3,13,18\n", "names or data"),
+        (",10,20\na,12,15\nb,11,24\n", "names or data"),
+        ("400,450,500\n0.12,0.3,1\n0.2,0.4,1\n0.3,0.2,2\n", "names or data"),
         (b"%PDF-1.4\n", "not a table"),
         (bytes(range(256)), "not a table"),
         pytest.param(b"1" * (limits.MAX_BYTES + 1), "20 MB", id="bytes"),
@@ -249,6 +302,22 @@ def test_a_doubtful_row_stops_the_reading_until_settled(text, cause):
 def test_refusals_name_the_cause(text, cause):
     with pytest.raises(DataError, match=cause):
         read(text)
+
+
+@pytest.mark.parametrize("labels", ["none", "codes", "groups"])
+def test_ordinary_last_rows_are_seldom_questioned(labels):
+    rng, asked = np.random.default_rng(0), 0
+    for _ in range(100):
+        n = rng.integers(4, 30)
+        names = {"none": {}, "codes": {"g": [f"p{at}" for at in range(n)]}, "groups": {"g": np.resize(["a", "b"], n)}}
+        table = pd.DataFrame({**names[labels], "y": rng.poisson(4, n), "x": rng.normal(9, 2, n).round(1)})
+        asked += len(read(table.to_csv(index=False), doubtful_rows="drop")) < n
+    assert asked == 0
+
+
+def test_a_group_that_follows_a_subtotal_is_never_taken_for_a_summary():
+    text = "g,y\nctrl,4\nctrl,6\nctrl,8\nMean,6\nT1,8\nT1,4\nT1,3\nMean,5\n"
+    assert read(text, doubtful_rows="drop")["y"].tolist() == [4, 6, 8, 8, 4, 3]
 
 
 def test_the_user_can_overrule_the_reader():

@@ -1,8 +1,9 @@
 import datetime
 import io
+import subprocess
+import sys
 import zipfile
 
-import openpyxl
 import pytest
 
 from mlecore.errors import DataError
@@ -10,19 +11,8 @@ from mlecore.tables import limits
 from mlecore.tables.columns import usable_column
 from mlecore.tables.reading import read_table
 from mlecore.tables.workbook import sheet_names
-
-
-def workbook(stray=None, **sheets):
-    book = openpyxl.Workbook()
-    book.remove(book.active)
-    for name, rows in sheets.items():
-        sheet = book.create_sheet(name)
-        for row in rows:
-            sheet.append(row)
-        if stray:
-            sheet[stray] = 1
-    book.save(file := io.BytesIO())
-    return file.getvalue()
+from tests.harness import ROOT
+from tests.tables.books import spreadsheet, workbook
 
 
 def test_a_sheet_with_a_title_and_a_margin():
@@ -50,6 +40,30 @@ def test_choosing_the_sheet():
             read_table(content, sheet=sheet)
 
 
+def test_an_open_document_spreadsheet():
+    table = read_table(spreadsheet(data=[["Survey"], [], ["x", "g"], [1.234, "a"], [2, "b"]]))
+    assert table.to_dict("list") == {"x": [1.234, 2], "g": ["a", "b"]}
+
+
+@pytest.mark.parametrize(("text", "options", "value"), [("2,5", {}, 2.5), ("7.125", {"decimal": ","}, 7125)])
+def test_numeric_cells_are_never_read_again_as_text(text, options, value):
+    table = read_table(workbook(data=[["x"], [1.234], [text], [3.456]]), **options)
+    assert table["x"].tolist() == [1.234, value, 3.456]
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="Only Linux limits a process's memory.")
+def test_a_stray_cell_in_an_old_workbook_is_refused_in_little_memory():
+    code = """
+import resource, sys, mlecore
+try: mlecore.read_table(sys.argv[1])
+except mlecore.DataError as error: print(error)
+print(max(resource.getrusage(who).ru_maxrss for who in (resource.RUSAGE_SELF, resource.RUSAGE_CHILDREN)) // 1024)"""
+    # A shell in between, because a new process inherits its parent's high-water mark.
+    command = ["sh", "-c", '"$@"; exit', "sh", sys.executable, "-c", code, "tests/tables/workbooks/stray-cell.xls"]
+    message, megabytes = subprocess.check_output(command, cwd=ROOT, text=True).splitlines()
+    assert "stray cells" in message and int(megabytes) < 250
+
+
 def test_a_failed_formula_is_a_doubt_not_a_blank():
     with pytest.raises(DataError, match="“#DIV/0!” in row 2"):
         usable_column(read_table(workbook(data=[["x"], [1], ["#DIV/0!"], [3]])), "x")
@@ -67,6 +81,7 @@ def archive(name, size):
         (lambda: workbook(data=[["x"], [1]])[:-200], "cannot be opened"),
         (lambda: b"\xd0\xcf\x11\xe0" + bytes(600), "cannot be opened"),
         (lambda: workbook("ALL90000", data=[["x"], [1]]), "stray cells"),
+        (lambda: spreadsheet(repeats=9000, data=[[1]]), "stray cells"),
         (lambda: archive("word/document.xml", 10), "not a table"),
         (lambda: archive("xl/workbook.xml", limits.MAX_UNPACKED_BYTES + 1), "unpacks to more than 100 MB"),
     ],
