@@ -67,8 +67,8 @@ FUNCTIONS: dict[str, Callable[..., Any]] = {
 _TAKE_TWO = {"lchoose", "choose", "lbeta", "beta", "min", "max"}
 _LOG_OF = {"gamma": "lgamma", "factorial": "lfactorial", "choose": "lchoose", "beta": "lbeta"}
 
-_GREEK = {"α": "alpha", "β": "beta", "γ": "gamma", "θ": "theta", "λ": "lambda", "μ": "mu", "ν": "nu", "σ": "sigma"}
-_SPELLINGS = _GREEK | {word: letter for letter, word in _GREEK.items()}
+GREEK = {"α": "alpha", "β": "beta", "γ": "gamma", "θ": "theta", "λ": "lambda", "μ": "mu", "ν": "nu", "σ": "sigma"}
+_SPELLINGS = GREEK | {word: letter for letter, word in GREEK.items()}
 _TYPESET = str.maketrans(
     {"−": "-", "–": "-", "×": "*", "·": "*", "⋅": "*", "÷": "/", "²": "^2 ", "³": "^3 ", "√": " sqrt"}
     | {"≤": "<=", "≥": ">=", "µ": "μ"}
@@ -105,11 +105,11 @@ _EVALUATOR = SimpleEval(
 
 @dataclass(frozen=True)
 class Arithmetic:
-    """Checked arithmetic. `names` are the variables that it uses, in order of first appearance."""
+    """Checked arithmetic. `names` are the variables that it uses, which `parse` lists in order of first appearance."""
 
     text: str
     names: tuple[str, ...]
-    _tree: ast.expr
+    tree: ast.expr
     _slots: Mapping[str, str | float]
 
     def evaluate(self, values: Mapping[str, Any]) -> Any:
@@ -117,15 +117,14 @@ class Arithmetic:
         token = _values.set({slot: _floats(values[x] if isinstance(x, str) else x) for slot, x in self._slots.items()})
         try:
             with np.errstate(all="ignore"):
-                return _EVALUATOR.eval(self.text, self._tree)
+                return _EVALUATOR.eval(self.text, self.tree)
         finally:
             _values.reset(token)
 
 
 def parse(text: str, names: Collection[str] | None = ()) -> Arithmetic:
     """Check `text`, which may use `names` (any name, if None). A name with spaces goes in backquotes."""
-    if len(text) > MAX_LENGTH:
-        raise DataError(f"That is {len(text):,} characters long, and the limit is {MAX_LENGTH}. Shorten it.")
+    check_length(text)
     source, slots = _rewrite(_tokens(text), names)
     try:
         tree = ast.parse(source, mode="eval").body
@@ -135,11 +134,29 @@ def parse(text: str, names: Collection[str] | None = ()) -> Arithmetic:
     return Arithmetic(text, tuple(used), _checked(tree, 0), slots)
 
 
+def check_length(text: str) -> None:
+    if len(text) > MAX_LENGTH:
+        raise DataError(f"That is {len(text):,} characters long, and the limit is {MAX_LENGTH}. Shorten it.")
+
+
+def from_tree(text: str, tree: ast.expr, names: Collection[str]) -> Arithmetic:
+    """Check a tree that another reader made of `text`. Its leaves are numpy floats, `names` and `CONSTANTS`."""
+    leaves = (node.id for node in ast.walk(tree) if isinstance(node, ast.Name))
+    used = {name: name for name in leaves if name in names}
+    return Arithmetic(text, tuple(used), _checked(tree, 0), {**CONSTANTS, **used})
+
+
 def evaluate_number(text: str) -> float:
     """The value of arithmetic without variables, such as 3.5^3*exp(-3.5)/6."""
-    value = float(parse(text).evaluate({}))
+    return finite_value(parse(text))
+
+
+def finite_value(parsed: Arithmetic) -> float:
+    value = float(parsed.evaluate({}))
     if not math.isfinite(value):
-        raise DataError("That has no finite value. Look for a division by 0, a log of 0 or less, or a huge power.")
+        raise DataError(
+            "That has no finite value. It may hold a division by 0, a log or root out of range, or a huge power."
+        )
     return value
 
 
@@ -204,7 +221,7 @@ def _is_call(word: str, names: Collection[str] | None) -> bool:
         return True
     if len(word) == 1 or {word.strip("`"), _SPELLINGS.get(word)} & {*(names or ()), *CONSTANTS}:
         return False
-    raise DataError(f"There is no function called {word}. " + _suggestion(word, FUNCTIONS))
+    raise DataError(f"There is no function called {word}. " + suggestion(word, FUNCTIONS))
 
 
 def _meaning(word: str, names: Collection[str] | None) -> str | float:
@@ -217,11 +234,12 @@ def _meaning(word: str, names: Collection[str] | None) -> str | float:
     if word.lower() in FUNCTIONS and word not in _SPELLINGS:
         raise DataError(f"{word} is a function, so its argument goes in brackets: {word.lower()}(...).")
     if names is None and "." not in word:
-        return _GREEK.get(word, word)
-    raise DataError(f"The name {word} is not known here. " + _suggestion(word, names or ()))
+        return GREEK.get(word, word)
+    raise DataError(f"The name {word} is not known here. " + suggestion(word, names or ()))
 
 
-def _suggestion(word: str, known: Collection[str]) -> str:
+def suggestion(word: str, known: Collection[str]) -> str:
+    """What to try in place of a `word` that is not among those `known`."""
     by_lower_case = {str(name).lower(): name for name in known}
     for cut in range(1, len(word)):
         if word[:cut] in known and word[cut:] in known:
@@ -238,7 +256,7 @@ def _checked(node: Any, depth: int) -> ast.expr:
     if depth > 2 * MAX_DEPTH:
         raise DataError(f"At most {2 * MAX_DEPTH} operations can be chained together. Simplify it.")
     match node:
-        case ast.Name():
+        case ast.Name() | ast.Constant(value=np.float64()):
             pass
         case ast.UnaryOp():
             node.operand = _checked(node.operand, depth + 1)
