@@ -87,13 +87,14 @@ class Climb(Problem):
     def _way_up(self, guess: Any) -> Verdict:
         """Names the one small move that gains most, and not how far there is to go."""
         if not np.isfinite(self._drop(guess)):
-            return Verdict(False, "That guess makes the data impossible. Move it back into the picture.", "impossible")
+            return Verdict(False, "That guess makes the data impossible. Try another.", "impossible")
         moves = {
             (parameter.symbol, way): self._drop(guess + sign * 0.01 * step)
             for parameter, step in zip(self.hill.parameters, np.diag(self._errors), strict=True)
             for way, sign in (("larger", 1), ("smaller", -1))
         }
-        symbol, way = min(moves, key=moves.__getitem__)
-        return Verdict(
-            False, f"The log-likelihood still rises from here if you make {symbol} {way}.", f"{symbol} {way}"
-        )
+        gains = {move: drop for move, drop in moves.items() if drop < self._drop(guess)}
+        if not gains:
+            return Verdict(False, "Another guess has a higher likelihood than this one.")
+        symbol, way = min(gains, key=gains.__getitem__)
+        return Verdict(False, f"The likelihood still rises from here if you make {symbol} {way}.", f"{symbol} {way}")

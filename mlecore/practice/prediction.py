@@ -9,7 +9,10 @@ from mlecore.practice.problem import Problem, Verdict
 
 @dataclass(frozen=True, kw_only=True)
 class Prediction(Problem):
-    """`options` maps each choice to what is said when it is wrong. `answer` is the computed place of the right one."""
+    """`options` maps each choice to what is said when it is wrong. `answer` is the computed place of the right one.
+
+    The learner may pick again, so what is said gives a way to think, and never the outcome.
+    """
 
     kind = "Predict"
     options: Mapping[str, str]

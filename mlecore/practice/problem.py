@@ -62,6 +62,10 @@ class Problem(ABC):
     def check(self, given: Any) -> Verdict:
         """Judge the learner's answer. Raises DataError for one that cannot be read."""
 
+    def reading(self, given: Any) -> str | None:
+        """LaTeX for how a typed answer was understood. None for a plain number, and for what cannot be read."""
+        return None
+
     def is_fair(self) -> bool:
         """Whether these numbers keep the right answer and the typical wrong ones apart."""
         return True

@@ -1,5 +1,6 @@
-"""Reads an answer as a learner would write it, and notes how finely it was rounded."""
+"""Finds the answer in what a learner wrote, and notes how finely it was rounded."""
 
+import ast
 import re
 from collections.abc import Collection
 from dataclasses import dataclass
@@ -7,9 +8,11 @@ from decimal import Decimal
 
 from mlecore import arithmetic
 from mlecore.errors import DataError
+from mlecore.practice import notation
+from mlecore.practice.tokens import plain
 
-_RAISED = str.maketrans("⁰¹²³⁴⁵⁶⁷⁸⁹⁻", "0123456789-")
-_POWER_OF_TEN = re.compile(r"([-+]?[\d.,]+) *[x×*·] *10 *(?:\^|\*\*) *(\()?([-+]?\d+)(?(2)\))", re.IGNORECASE)
+_POWER_OF_TEN = re.compile(r"([-+]?[\d.,]+) *\* *10 *\^ *(\()?([-+]?\d+)(?(2)\))")
+_THOUSANDS = re.compile(r"(?<![\d.,])[1-9]\d{0,2}(,\d{3}){2,}(?![\d,])")
 _DECIMAL_COMMA = re.compile(r"(choose\(\d+,\d+\))|(?<=\d),(?=\d)")
 _LITERAL = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)(e[-+]?\d{1,3})?", re.IGNORECASE | re.ASCII)
 
@@ -20,6 +23,8 @@ class Reading:
     digits: int = 17
     unit: float = 0.0
     """The worth of the last digit. Arithmetic has none, because nobody rounded its result."""
+    working: ast.expr | None = None
+    """The arithmetic that gave the value, unless a plain number was typed."""
 
     def could_be(self, target: float) -> bool:
         """Whether this is `target` rounded or, given three digits or more, cut short."""
@@ -27,31 +32,55 @@ class Reading:
         return abs(short_by) <= 0.500001 * self.unit or (self.digits >= 3 and 0 < short_by < self.unit)
 
 
-def read_formula(text: str, names: Collection[str] = ()) -> arithmetic.Arithmetic:
-    """Raises DataError, with a hint, for text that is not arithmetic in `names`."""
-    text = _tidied(text)
-    try:
-        return arithmetic.parse(text, names)
-    except DataError:
-        return arithmetic.parse(_DECIMAL_COMMA.sub(lambda match: match[1] or ".", text), names)
+def read_formula(text: str, names: Collection[str] = (), may_equal_zero: bool = False) -> arithmetic.Arithmetic:
+    """The formula after the last '=' or, with `may_equal_zero`, the one before a closing '= 0'."""
+    *earlier, last = _sides(text)
+    formula = _parse(last, names)
+    if formula.names or not earlier or not (equated := _unless_label(earlier[-1], names)):
+        return formula
+    if may_equal_zero and formula.evaluate({}) == 0:
+        return equated
+    raise DataError("That is an equation, and the question asks for a formula. Type the formula alone.")
 
 
 def read_number(text: str) -> Reading:
-    scale = 0.01 if text.rstrip().endswith("%") else 1.0
-    tidy = read_formula(text.rstrip().removesuffix("%")).text
-    value = scale * arithmetic.evaluate_number(tidy)
-    if not _LITERAL.fullmatch(tidy):
-        return Reading(value)
-    _, digits, exponent = Decimal(tidy).as_tuple()
+    last = _sides(text)[-1]
+    scale = 0.01 if last.endswith("%") else 1.0
+    parsed = _parse(last.removesuffix("%"), ())
+    value = scale * arithmetic.finite_value(parsed)
+    if not _LITERAL.fullmatch(parsed.text):
+        return Reading(value, working=parsed.tree if scale == 1 else _per_cent(parsed.tree))
+    _, digits, exponent = Decimal(parsed.text).as_tuple()
     return Reading(value, len(digits), scale * float(f"1e{exponent}"))
 
 
-def _tidied(text: str) -> str:
-    """The part after any '=', with powers in a form that the evaluator knows."""
-    if len(text) > arithmetic.MAX_LENGTH:
-        return text
-    text = re.split("[=≈]", text)[-1].replace("−", "-").replace("–", "-")
-    text = re.sub("[⁰¹²³⁴⁵⁶⁷⁸⁹⁻]+", lambda match: f"^({match[0].translate(_RAISED)})", text)
-    text = re.sub(r"^([-+]) +", r"\1", text.strip().rstrip("."))
-    scientific = _POWER_OF_TEN.fullmatch(text)
-    return f"{scientific[1]}e{scientific[3]}" if scientific else text
+def _per_cent(tree: ast.expr) -> ast.expr:
+    return ast.BinOp(tree, ast.Div(), ast.Constant(100.0))
+
+
+def _sides(text: str) -> list[str]:
+    arithmetic.check_length(text)
+    return [side.strip() for side in re.split("[=≈]", text.strip().rstrip("."))]
+
+
+def _unless_label(side: str, names: Collection[str]) -> arithmetic.Arithmetic | None:
+    """The formula on this side of an '=', or None for a label such as score, L(λ) or λ."""
+    try:
+        formula = _parse(side, names)
+    except DataError:
+        # dℓ/dλ is a label, but 10/x - 3 is a formula with a fault that the learner should hear of.
+        if re.search(r"(?<!\w)\d|[-+−]", side):
+            raise
+        return None
+    return formula if formula.names and not isinstance(formula.tree, ast.Name) else None
+
+
+def _parse(text: str, names: Collection[str]) -> arithmetic.Arithmetic:
+    text = re.sub(r"^([-+]) +", r"\1", plain(text, names).strip())
+    if scientific := _POWER_OF_TEN.fullmatch(text):
+        text = f"{scientific[1]}e{scientific[3]}"
+    try:
+        return notation.parse(text, names)
+    except DataError:
+        text = _THOUSANDS.sub(lambda match: match[0].replace(",", ""), text)
+        return notation.parse(_DECIMAL_COMMA.sub(lambda match: match[1] or ".", text), names)

@@ -14,10 +14,10 @@ HALF_LOG_TWO_PI = math.log(2 * math.pi) / 2
 NORMAL_DENSITY = r"$f(y) = \dfrac{1}{\sigma\sqrt{2\pi}} \exp\left(-\dfrac{(y - \mu)^2}{2\sigma^2}\right)$"
 NORMAL_LOGLIK = r"$\log L = -n\log\sigma - \tfrac{n}{2}\log 2\pi - \dfrac{\sum_i (y_i - \mu)^2}{2\sigma^2}$"
 
-SUM_FOR_PRODUCT = "You added the terms. For [[independent]] observations they multiply; only their logs add."
-LOG_FOR_PLAIN = "That is the log-likelihood. Raise e to it to get the likelihood itself."
+SUM_FOR_PRODUCT = "That is the sum of the terms. For [[independent]] observations they multiply."
+LOG_FOR_PLAIN = "That is the log-likelihood. Raise e to that power to get the likelihood itself."
 PLAIN_FOR_LOG = "That is the likelihood. Take its natural log."
-DROPPED = "Leaving it out does not move the peak, but it does change the value, and this app keeps every constant."
+DROPPED = "A constant does not move the peak, but it does change the value, so keep it."
 
 
 def shown(values: Iterable[float]) -> str:
@@ -48,12 +48,12 @@ def normal_slips(y: Any, mu: float, sigma: float, is_log: bool = False) -> list[
     slips = {
         "variance_for_sd": (
             normal(y, mu, sigma**2),
-            f"You put the variance, {number(sigma**2)}, where the standard deviation belongs. R’s `dnorm` and scipy’s "
-            f"`norm` both take σ itself, which is {number(sigma)}.",
+            f"That is what a standard deviation of {number(sigma**2)} gives. Here σ is {number(sigma)}, and it is σ² "
+            f"that is {number(sigma**2)}.",
         ),
         "sd_for_variance": (
             normal(y, mu, math.sqrt(sigma)),
-            f"You took {number(sigma)} for the variance. It is the standard deviation, so σ² is {number(sigma**2)}.",
+            f"That is what σ² = {number(sigma)} gives. Here σ itself is {number(sigma)}, so σ² is {number(sigma**2)}.",
         ),
         "constant": (
             normal(y, mu, sigma) + np.size(y) * HALF_LOG_TWO_PI,

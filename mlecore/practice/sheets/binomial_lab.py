@@ -38,12 +38,16 @@ def trays(y: Any, p: float) -> Number:
     ways = [math.comb(_TRIALS, int(count)) for count in y]
     return Number(
         question=f"{_setting(y)} Under a binomial model, what is the likelihood of p = {p:g}? You can type "
-        "`choose(10, 2)` for a binomial coefficient.",
+        "`choose(10, 2)` for a binomial coefficient, the number of ways to pick 2 seeds from 10.",
         answer=answer,
         mistakes=[
             Mistake("sum", sum(math.exp(_loglik(count, p)) for count in y), SUM_FOR_PRODUCT),
             Mistake("constant", answer / math.prod(ways), f"The binomial coefficients are missing. {DROPPED}"),
-            Mistake("failures", math.exp(_loglik(y, 1 - p)), "You swapped p and 1 − p. Sprouting has the chance p."),
+            Mistake(
+                "failures",
+                math.exp(_loglik(y, 1 - p)),
+                "That is what swapping p and 1 − p gives. Sprouting has the chance p.",
+            ),
             Mistake(
                 "pooled",
                 math.exp(mlecore.loglik("binomial", [hits], {"p": p}, trials=hits + misses)),
@@ -88,7 +92,7 @@ def trays_grid(y: Any) -> Number:
         ),
         hints=[
             rf"Only the factor $p^{{{hits}}} (1 - p)^{{{misses}}}$ changes with p. Compare it at a few values.",
-            "Start near the share of all the seeds that sprouted. In R, one value is `prod(dbinom(y, 10, p))`.",
+            "Start near the share of all the seeds that sprouted.",
         ],
         solution=f"{around}. The winner is the share that sprouted, {hits} of {hits + misses}, which happens to lie "
         "on the grid.",
@@ -97,18 +101,16 @@ def trays_grid(y: Any) -> Number:
 
 @sheet.add("trays_mean", "Trays: N × p̂", y=_COUNTS)
 def trays_mean(y: Any) -> Prediction:
-    heights, (hits, misses) = _loglik(y, _GRID), _totals(y)
+    heights, (hits, _) = _loglik(y, _GRID), _totals(y)
     best = _GRID[heights.argmax()]
-    reason = (
-        f"Every seed counts alike in the likelihood, which depends on p only through the totals {hits} and {misses}."
-    )
+    both = "Work out both figures: p̂ from all the seeds together, and the mean from the ten counts."
     return Prediction(
         question=f"{_setting(y)} Take the p̂ with the highest likelihood, and work out N × p̂, the count that it "
         "expects in a tray. How does that compare with the sample mean?",
         options={
-            "It is smaller": f"The low counts get no extra pull. {reason}",
+            "It is smaller": both,
             "They are equal": "",
-            "It is larger": f"The high counts get no extra pull. {reason}",
+            "It is larger": both,
         },
         answer=compared(_TRIALS * best, y.mean()),
         picture=Picture(

@@ -39,7 +39,7 @@ def expected_count(alpha: float, beta: float, x: float) -> Number:
             Mistake("link_scale", eta, "That is the *log* of the expected count. Undo the [[link function]]."),
             Mistake("base_ten", 10**eta, "The link is the natural log, so undo it with e, not with 10."),
             Mistake("sum", math.exp(alpha) + math.exp(beta * x), "exp(a + b) is exp(a) *times* exp(b), not their sum."),
-            Mistake("link_twice", math.log(eta), "You took another log. The line is already the log of the mean."),
+            Mistake("link_twice", math.log(eta), "That is the log of the line, which is already the log of the mean."),
         ],
         hints=[
             r"The model says $\log\lambda = \alpha + \beta x$.",
@@ -83,7 +83,7 @@ def logistic(alpha: float, beta: float, x: float) -> Number:
         mistakes=[
             Mistake("link_scale", eta, "That is the log of the odds. Turn it into odds, and those into a probability."),
             Mistake("odds", math.exp(eta), "Those are the odds. The probability is odds ÷ (1 + odds)."),
-            Mistake("failure", 1 - answer, "That is the probability of failure. Check the sign in your exponent."),
+            Mistake("failure", 1 - answer, "That is the probability of failure. Success has the rest."),
         ],
         hints=[
             r"The model says $\log\dfrac{p}{1 - p} = \alpha + \beta x$.",
@@ -108,9 +108,7 @@ def glm_term(x: int, y: int) -> Formula:
         written=f"{y}*{line} - exp{line} - log({y}!)",
         mistakes=[
             Mistake("constant", f"{y}*{line} - exp{line}", f"The term with {y}! is missing. {DROPPED}"),
-            Mistake(
-                "no_link", f"{y}*log{line} - {line} - log({y}!)", "You set λ equal to the line, which gives log λ."
-            ),
+            Mistake("no_link", f"{y}*log{line} - {line} - log({y}!)", "That takes the line for λ. The line is log λ."),
             Mistake(
                 "no_exp", f"{y}*{line} - {line} - log({y}!)", "The second term is λ itself, which is exp of the line."
             ),
@@ -162,9 +160,8 @@ def steeper(gap: float, stray: bool, far: float) -> Prediction:
         question=f"You saw failures at x = {shown(np.sort(-successes))} and successes at x = {shown(successes)}. In a "
         "logistic regression with the intercept 0, what does the log-likelihood do as the slope grows from 0?",
         options={
-            "It rises to a peak, then falls": "It would fall only if a steep curve got some point wrong, and none "
-            "does.",
-            "It keeps rising, and never reaches 0": "That needs [[separation]], and here the two groups overlap.",
+            "It rises to a peak, then falls": "That needs a point that a very steep curve gets wrong.",
+            "It keeps rising, and never reaches 0": "That needs a very steep curve to get every point right.",
             "It keeps rising, and passes 0": "Every term is the log of a probability, so the sum cannot pass 0.",
         },
         answer=answer,

@@ -41,7 +41,7 @@ _HINTS = [
     f"Work with logs: {NORMAL_LOGLIK}.",
     r"The squares are about μ, not about ȳ: $\sum_i (y_i - \mu)^2 = \sum_i (y_i - \bar y)^2 + n(\bar y - \mu)^2$.",
 ]
-_ABOUT_THE_MEAN = "You used the squares about ȳ as they stand. About μ they are larger, by n(ȳ − μ)²."
+_ABOUT_THE_MEAN = "That is what the squares about ȳ give as they stand. About μ they are larger, by n(ȳ − μ)²."
 
 
 def _working(mu: float, sigma: float) -> str:
@@ -61,7 +61,7 @@ def hundred(mu: float, sigma: float) -> Number:
     loglik = normal(y, mu, sigma)
     return Number(
         question=f"{_setting()} What is the likelihood of the normal distribution with μ = {mu:g} and σ = {sigma:g}? "
-        "You can write a tiny number as 1.5e-120.",
+        "You can write a tiny number as 1.5 × 10^-120.",
         answer=math.exp(loglik),
         mistakes=[
             Mistake("log", loglik, LOG_FOR_PLAIN),
@@ -86,7 +86,9 @@ def hundred_rival(mu: float, sigma: float, mu_b: float, sigma_b: float) -> Numbe
         answer=answer,
         is_log=True,
         mistakes=[
-            Mistake("wrong_sigma", normal(y, mu_b, sigma), f"You kept A’s σ of {sigma:g}. B’s is {sigma_b:g}."),
+            Mistake(
+                "wrong_sigma", normal(y, mu_b, sigma), f"That is what A’s σ of {sigma:g} gives. B’s is {sigma_b:g}."
+            ),
             Mistake("wrong_mu", normal(y, y.mean(), sigma_b), _ABOUT_THE_MEAN),
             Mistake("wrong_candidate", normal(y, mu, sigma), "That is the log-likelihood of A."),
             Mistake("plain", math.exp(answer), PLAIN_FOR_LOG),
@@ -104,13 +106,14 @@ def hundred_winner(mu: float, sigma: float, mu_b: float, sigma_b: float) -> Pred
     heights, edges = np.histogram(y, np.arange(25, 80, 5), density=True)
     along = np.linspace(10, 100, 181)
     bells = [np.exp(FAMILIES["normal"].logpdf(along, *values)) for values in ((mu, sigma), (mu_b, sigma_b))]
+    costs = "Weigh two costs. Narrow bells pay for each value in their tails, and wide ones for being low."
     return Prediction(
         question=f"The Normal MLE lesson’s {len(y)} values have a mean of {number(y.mean(), 3)} and a standard "
         f"deviation of {number(y.std(), 2)}. {_candidates(mu, sigma, mu_b, sigma_b)} Which has the higher likelihood?",
         options={
-            "A": "A’s bell leaves too many values out in its tails, and each of those costs it dearly.",
+            "A": costs,
             "They are equal": "Both are tiny, but tiny numbers can be far apart. Compare their logs.",
-            "B": "B’s wide bell spreads its density thinly, and much of it lies where there are no data.",
+            "B": costs,
         },
         answer=compared(b, a),
         picture=Picture(
@@ -124,8 +127,7 @@ def hundred_winner(mu: float, sigma: float, mu_b: float, sigma_b: float) -> Pred
             ],
         ),
         hints=[
-            "Sketch both bells over the data. "
-            "A value far out in a bell’s tail costs more than one near its middle gains.",
+            "Sketch both bells over the data. The cost of a value grows with the square of its distance from μ.",
             r"Per value, a candidate scores $-\log\sigma - \big(\hat\sigma^2 + (\bar y - \mu)^2\big) / (2\sigma^2)$, "
             "plus a constant, where σ̂ is the data’s standard deviation.",
         ],

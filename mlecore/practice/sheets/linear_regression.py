@@ -44,7 +44,11 @@ def line_loglik(y: Any, alpha: float, sigma: float) -> Number:
         answer=answer,
         is_log=True,
         mistakes=[
-            Mistake("wrong_mu", normal(y, y.mean(), sigma), "You measured from the mean of y. Measure from the line."),
+            Mistake(
+                "wrong_mu",
+                normal(y, y.mean(), sigma),
+                "That is what distances from the mean of y give. Measure from the line.",
+            ),
             Mistake("squares", squares, "That is the sum of squared residuals. Put it into the log-likelihood."),
             Mistake(
                 "last_term", -squares / (2 * sigma**2), "That is only the last term. Add the terms in σ and in 2π."
@@ -53,7 +57,7 @@ def line_loglik(y: Any, alpha: float, sigma: float) -> Number:
             *normal_slips(residuals, 0, sigma, is_log=True),
         ],
         hints=[
-            f"The line expects {shown(line)}. Find each [[residual]], and add up their squares to get RSS.",
+            f"The line expects {shown(line)}. Find each [[residual]], and add up their squares. Call that sum RSS.",
             r"$\log L = -n\log\sigma - \tfrac{n}{2}\log 2\pi - \text{RSS} / (2\sigma^2)$",
         ],
         solution=f"The residuals are {shown(residuals)}, so RSS = {squares:g}.\n\n"
@@ -74,18 +78,20 @@ def line_sigma(y: Any) -> Number:
             Mistake(
                 "n_minus_two",
                 math.sqrt(squares / (n - 2)),
-                "You divided by n − 2, which gives the residual standard error that R’s `lm` prints. Maximum "
-                "likelihood divides by n.",
+                "That is what dividing by n − 2 gives, as most regression software does. Maximum likelihood divides "
+                "by the number of points, n.",
             ),
             Mistake(
-                "n_minus_one", math.sqrt(squares / (n - 1)), "You divided by n − 1. Maximum likelihood divides by n."
+                "n_minus_one",
+                math.sqrt(squares / (n - 1)),
+                "That is what dividing by n − 1 gives. Maximum likelihood divides by n.",
             ),
             Mistake("variance", sigma**2, "That is the variance, σ̂². Take its square root."),
             Mistake("undivided", math.sqrt(squares), "Divide RSS by the number of points before you take the root."),
         ],
         hints=[
-            r"The slope of the log-likelihood in σ is $-n/\sigma + \text{RSS}/\sigma^3$.",
-            "Set that to zero. The number of fitted coefficients does not come into it.",
+            "A residual is a point’s distance from the line, so σ is found just as it is for distances from a mean.",
+            "σ̂² is the average of the squared residuals.",
         ],
         solution=rf"$\hat\sigma = \sqrt{{\text{{RSS}} / n}} = \sqrt{{{tex(squares)} / {n}}} = {tex(sigma)}$",
     )
@@ -119,13 +125,14 @@ def wrong_sigma(y: Any, times: int) -> Prediction:
     slopes = beta + fit.se.iloc[1] * np.linspace(-5, 5, 101)
     right, wrong = (hill.loglik(y.mean() - slopes * _SIX.mean(), slopes, k * sigma) for k in (1, times))
     reason = "σ divides every squared residual alike, so it cannot change which line has the smallest sum."
+    compare = "Take any two lines. What decides which has the higher likelihood, when both use the same σ?"
     return Prediction(
         question=f"A line fitted to {len(y)} points has the slope {number(beta, 3)}, with σ̂ = {number(sigma, 3)}. You "
         f"fix σ at {times} times that, and maximise the likelihood over the line again. What happens to the slope?",
         options={
-            "It gets flatter": f"The *hill* gets flatter, but not the line. {reason}",
+            "It gets flatter": compare,
             "It stays the same": "",
-            "It gets steeper": reason,
+            "It gets steeper": compare,
         },
         answer=compared(slopes[wrong.argmax()], beta),
         picture=Picture(
@@ -153,14 +160,11 @@ def ridge(y: Any, centre: float) -> Prediction:
     angles = np.linspace(0, 2 * math.pi, 121)
     across, up = np.linalg.cholesky(cov[:2, :2]) @ (2 * np.array([np.cos(angles), np.sin(angles)]))
     pivot = "The line pivots about the mean of x, and the intercept is its height at x = 0."
+    sketch = "Not for these x. Sketch the points, mark x = 0, and draw two lines that both fit fairly well."
     return Prediction(
         question=f"You fit a line to data at x = {shown(x)}. How do the estimates of the intercept and the slope "
-        "correlate?",
-        options={
-            "Negatively": f"That happens when the mean of x is above 0. {pivot}",
-            "Not at all": f"That happens only when the mean of x is 0. {pivot}",
-            "Positively": f"That happens when the mean of x is below 0. {pivot}",
-        },
+        "correlate? Positively means that, among lines that fit well, a larger slope goes with a larger intercept.",
+        options=dict.fromkeys(["Negatively", "Not at all", "Positively"], sketch),
         answer=compared(correlation, 0),
         picture=Picture(
             f"The correlation is {fixed(correlation)}",

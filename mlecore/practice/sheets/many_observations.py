@@ -46,7 +46,7 @@ def three_counts(y: Any, mean: float) -> Number:
         answer=answer,
         mistakes=[
             Mistake("sum", sum(terms), SUM_FOR_PRODUCT),
-            Mistake("average", sum(terms) / len(y), "You averaged the three probabilities. They multiply."),
+            Mistake("average", sum(terms) / len(y), "That is the average of the three probabilities. They multiply."),
             Mistake("constant", answer * _factorials(y), f"The factorials are missing. {DROPPED}"),
             Mistake("log", math.log(answer), LOG_FOR_PLAIN),
         ],
@@ -63,10 +63,10 @@ def three_values(y: Any, mu: float, sigma: float, mu_b: float) -> Number:
     answer, terms = math.exp(normal(y, mu, sigma)), [math.exp(normal(value, mu, sigma)) for value in y]
     return Number(
         question=f"You measure {shown(y)}, independently. Two normal candidates share σ = {sigma:g}: A has μ = {mu:g}, "
-        f"and B has μ = {mu_b:g}. What is the likelihood of **A**? You can write a tiny number as 1.5e-8.",
+        f"and B has μ = {mu_b:g}. What is the likelihood of **A**? You can write a tiny number as 1.5 × 10^-8.",
         answer=answer,
         mistakes=[
-            Mistake("wrong_mu", math.exp(normal(y, mu_b, sigma)), f"You used B’s μ of {mu_b:g}. A’s is {mu:g}."),
+            Mistake("wrong_mu", math.exp(normal(y, mu_b, sigma)), f"That is the likelihood of B. A’s μ is {mu:g}."),
             Mistake("sum", sum(terms), SUM_FOR_PRODUCT),
             Mistake("log", math.log(answer), LOG_FOR_PLAIN),
             *normal_slips(y, mu, sigma),
@@ -89,9 +89,9 @@ def three_logs(y: Any, mu: float, sigma: float) -> Number:
         is_log=True,
         mistakes=[
             Mistake(
-                "sum", math.log(np.exp(logs).sum()), "You added the densities and then took the log. Take logs first."
+                "sum", math.log(np.exp(logs).sum()), "That is the log of the densities’ sum. Take logs first, then add."
             ),
-            Mistake("product", logs.prod(), "You multiplied the logs. Densities multiply, so their logs add."),
+            Mistake("product", logs.prod(), "That is the product of the logs. Densities multiply, so their logs add."),
             Mistake("average", logs.mean(), "That is the average of the logs. The log-likelihood is their sum."),
             Mistake("plain", math.exp(answer), PLAIN_FOR_LOG),
             *normal_slips(y, mu, sigma, is_log=True),
@@ -109,7 +109,8 @@ def three_logs(y: Any, mu: float, sigma: float) -> Number:
 def poisson_loglik(y: Any) -> Formula:
     n, total, constant = len(y), int(y.sum()), _factorials(y)
     return Formula(
-        question=f"For the Poisson counts {shown(y)}, write the whole log-likelihood as a formula in `lambda`.",
+        question=f"For the Poisson counts {shown(y)}, write the whole log-likelihood as a formula in λ. "
+        "You can type λ as `lambda`.",
         probes={"lambda": _MEANS},
         answer=poisson(y, _MEANS),
         is_log=True,
@@ -138,15 +139,16 @@ def poisson_score(y: Any) -> Formula:
     n, total, fit = len(y), int(y.sum()), mlecore.fit("poisson", y)
     return Formula(
         question=f"For the Poisson counts {shown(y)}, write the [[score]], the slope of the log-likelihood, as a "
-        "formula in `lambda`.",
+        "formula in λ. You can type λ as `lambda`.",
         probes={"lambda": _MEANS},
         answer=np.array([fit.model.score(np.array([mean]))[0] for mean in _MEANS]),
+        is_score=True,
         written=f"{total}/lambda - {n}",
         mistakes=[
             Mistake("once", f"{total}/lambda - 1", f"Every count brings its own −1, so there are {n} of them."),
             Mistake("unfinished", f"{total}/lambda - {n}*lambda", f"The slope of −{n}λ is just −{n}."),
             Mistake("solved", f"{total}/{n}", "That is where the score is zero. Write the score itself, at any λ."),
-            Mistake("second", f"-{total}/lambda^2", "That is the [[curvature]]: you differentiated twice."),
+            Mistake("second", f"-{total}/lambda^2", "That is the [[curvature]], which is the slope of the slope."),
         ],
         hints=[
             rf"Start from $\log L = {total}\log\lambda - {n}\lambda + \text{{a constant}}$.",
@@ -165,7 +167,7 @@ def counts_peak(y: Any) -> Climb:
         "its top.",
         fit=fit,
         mistakes=[
-            Mistake("mode", [commonest], f"That suits the counts of {commonest} best, but every count has a say.")
+            Mistake("mode", [commonest], f"That is near the commonest count, {commonest}, but every count has a say.")
         ],
         hints=[
             "The log-likelihood is negative here, so higher means closer to zero. Keep going while it rises.",
@@ -185,10 +187,9 @@ def more_data(y: Any, times: int) -> Prediction:
         question=f"You have the Poisson counts {shown(y)}. A colleague has {times} times as many counts, with the same "
         "mean. About how wide is the peak of their [[relative likelihood]], compared with yours?",
         options={
-            "Just as wide": "The same mean puts the peak in the same place, but each extra count sharpens it.",
+            "Just as wide": "The same mean puts the peak in the same place. Its width is another matter.",
             f"1/{root} as wide": "",
-            f"1/{times} as wide": f"It is the [[curvature]] that grows {times}-fold. "
-            "The width shrinks only by the square root of that.",
+            f"1/{times} as wide": "That would hold if the log-likelihood fell from its top in a straight line.",
         },
         answer=int(np.argmin(np.abs(np.array([1, root, times]) - wide / narrow))),
         picture=Picture(
@@ -205,6 +206,6 @@ def more_data(y: Any, times: int) -> Prediction:
             "Near its top the log-likelihood falls with the *square* of the distance from the peak.",
         ],
         solution=f"Their log-likelihood falls {times} times as fast, and it falls with about the square of the "
-        f"distance. So it drops by any given amount in about 1/{root} of the distance. The [[standard errors|standard "
-        f"error]] are {number(wide, 3)} and {number(narrow, 3)}.",
+        f"distance. So it drops by any given amount in about 1/{root} of the distance. One measure of the width, the "
+        f"[[standard error]], goes from {number(wide, 3)} to {number(narrow, 3)}.",
     )

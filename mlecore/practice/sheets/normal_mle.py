@@ -38,8 +38,8 @@ _WITH_SUM = {
 @sheet.add("normal_loglik", "Write log L")
 def normal_loglik() -> Formula:
     return Formula(
-        question=r"You have `n` independent normal values. Let `Q` stand for $\sum_i (y_i - \mu)^2$. Write the whole "
-        "log-likelihood as a formula in `n`, `sigma` and `Q`.",
+        question=r"You have `n` independent normal values. Let `Q` stand for the sum of their squared distances "
+        r"from μ, $\sum_i (y_i - \mu)^2$. Write the whole log-likelihood as a formula in `n`, `sigma` and `Q`.",
         probes={"n": _WITH_SUM["n"], "sigma": _SIGMA, "Q": np.array([np.sum((y - mu) ** 2) for y, mu, _ in _CASES])},
         answer=np.array([normal(*case) for case in _CASES]),
         is_log=True,
@@ -54,14 +54,16 @@ def normal_loglik() -> Formula:
             Mistake(
                 "sd_for_variance",
                 "-n/2*log(2*pi*sigma) - Q/(2*sigma)",
-                "You wrote `sigma` where the variance belongs. The variance is `sigma^2`.",
+                "That has σ wherever σ² belongs.",
             ),
-            Mistake("half", "-n*log(sigma) - n/2*log(2*pi) - Q/sigma^2", "The 2 is missing from the exponent’s 2σ²."),
+            Mistake(
+                "half", "-n*log(sigma) - n/2*log(2*pi) - Q/sigma^2", "That divides Q by σ². The density has 2σ² there."
+            ),
             Mistake("root", "-n*log(sigma) - n*log(2*pi) - Q/(2*sigma^2)", "The log of √(2π) is *half* of log 2π."),
             Mistake(
                 "brackets",
                 "-n*log(sigma) - n/2*log(2*pi) - Q/2*sigma^2",
-                "`Q/2*sigma^2` multiplies by σ². Put brackets round the whole divisor.",
+                "That multiplies Q/2 by σ². To divide by all of 2σ², type `Q/(2 sigma^2)`.",
             ),
             Mistake("plain", "(2*pi*sigma^2)^(-n/2) * exp(-Q/(2*sigma^2))", PLAIN_FOR_LOG),
         ],
@@ -69,7 +71,8 @@ def normal_loglik() -> Formula:
             f"Take the log of one density, {NORMAL_DENSITY}.",
             r"That is $-\log\sigma - \tfrac12\log 2\pi - (y - \mu)^2 / (2\sigma^2)$. Now add n of them.",
         ],
-        solution=f"The first two terms are the same for every value, and the squares add up to Q:\n\n{NORMAL_LOGLIK}",
+        solution="The first two terms are the same for every value, and the squares add up to Q:\n\n"
+        r"$\log L = -n\log\sigma - \tfrac{n}{2}\log 2\pi - \dfrac{Q}{2\sigma^2}$",
     )
 
 
@@ -77,14 +80,18 @@ def normal_loglik() -> Formula:
 def normal_score() -> Formula:
     return Formula(
         question=r"You have `n` independent normal values. Let `S` stand for their sum, $\sum_i y_i$. Holding σ fixed, "
-        r"write $\partial \log L / \partial\mu$ as a formula in `n`, `S`, `mu` and `sigma`.",
+        r"write the slope of the log-likelihood in μ, $\partial \log L / \partial\mu$, as a formula in `n`, `S`, `mu` "
+        "and `sigma`.",
         probes=_WITH_SUM,
         answer=np.array([mlecore.fit("normal", y).model.score(np.array(values))[0] for y, *values in _CASES]),
+        is_score=True,
         written="(S - n*mu)/sigma^2",
         mistakes=[
             Mistake("once", "(S - mu)/sigma^2", "μ is subtracted from every value, so the sum holds n of them."),
             Mistake(
-                "half", "(S - n*mu)/(2*sigma^2)", "Differentiating the square brings down a 2, which cancels the other."
+                "half",
+                "(S - n*mu)/(2*sigma^2)",
+                "That is half the slope. The square’s own slope brings a 2, which cancels the other.",
             ),
             Mistake("sd_for_variance", "(S - n*mu)/sigma", "The divisor is the variance, `sigma^2`."),
             Mistake("no_sigma", "S - n*mu", "That is zero at the right place, but the slope itself is divided by σ²."),
@@ -131,14 +138,18 @@ def sigma_hat(y: Any) -> Number:
             Mistake(
                 "n_minus_one",
                 y.std(ddof=1),
-                f"You divided by n − 1 = {n - 1}, as R’s `sd()` does. Maximum likelihood divides by n = {n}.",
+                f"That is what dividing by n − 1 = {n - 1} gives. Maximum likelihood divides by n = {n}.",
             ),
             Mistake("variance", sigma**2, "That is the variance, σ̂². Take its square root."),
-            Mistake("sample_variance", y.var(ddof=1), "That is the sample variance. Divide by n, and take the root."),
+            Mistake(
+                "sample_variance",
+                y.var(ddof=1),
+                "That is the sum of squares over n − 1. Divide by n, and take the root.",
+            ),
             Mistake(
                 "absolute",
                 np.abs(y - mu).mean(),
-                "You averaged the distances. Average their *squares*, then take the root.",
+                "That is the average distance from the mean. Average their *squares*, then take the root.",
             ),
             Mistake("mean", mu, "That is μ̂. Now measure the spread about it."),
         ],
@@ -159,14 +170,15 @@ _HEIGHTS = [62, 71, 66, 58, 69, 75, 64, 67, 60, 72, 65, 68, 63, 70, 55, 66, 73, 
 def bell_peak(y: Any) -> Climb:
     fit = mlecore.fit("normal", y)
     mu, sigma = fit.params
+    within = int(np.sum(np.abs(y - mu) <= sigma))
     return Climb(
         question=f"Here are {len(y)} measurements, and the log-likelihood surface is hidden. Drag μ and σ to its top, "
         "guided by the bell and the read-out.",
         fit=fit,
         hints=[
             "Move sideways first. The best μ is the same whatever σ is.",
-            "Then move up and down. At the top, about two thirds of the values lie within σ of μ.",
+            f"Then move up and down. At the top, {within} of the {len(y)} values lie within σ of μ.",
         ],
-        solution=f"The top is at the sample mean, μ̂ = {number(mu)}, and the root mean square distance from it, "
+        solution=f"The top is at the sample mean, μ̂ = {number(mu)}, and the root of the average squared distance, "
         f"σ̂ = {number(sigma)}.",
     )

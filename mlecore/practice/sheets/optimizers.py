@@ -40,9 +40,9 @@ def gradient_step(y: Any, start: float, rate: float) -> Number:
         "one step?",
         answer=answer,
         mistakes=[
-            Mistake("downhill", start - rate * score, "You went downhill. Subtracting the slope is for *minimising*."),
-            Mistake("step", rate * score, "That is the size of the move. Add it to the start."),
-            Mistake("no_rate", start + score, f"You moved by the whole slope. Multiply it by {rate:g} first."),
+            Mistake("downhill", start - rate * score, "That is the same step downhill. To climb, add the move."),
+            Mistake("step", rate * score, "That is the move alone. Add it to the start."),
+            Mistake("no_rate", start + score, f"That is a move by the whole slope. Multiply it by {rate:g} first."),
             Mistake("peak", y.mean(), "That is the peak. One step does not get exactly there."),
         ],
         hints=[rf"The slope is ${y.sum():g}/\lambda - {len(y)}$.", f"At the start it is {number(score)}."],
@@ -62,9 +62,11 @@ def newton_step(y: Any, start: float) -> Number:
         "[[curvature]]. What is λ after one step?",
         answer=start + move,
         mistakes=[
-            Mistake("downhill", start - move, "You went downhill. The curvature is negative: keep its sign."),
-            Mistake("step", move, "That is the size of the move. Add it to the start."),
-            Mistake("no_curvature", start + score, "You moved by the slope alone. Divide it by minus the curvature."),
+            Mistake("downhill", start - move, "That is the same step downhill. Move the other way."),
+            Mistake("step", move, "That is the move alone. Add it to the start."),
+            Mistake(
+                "no_curvature", start + score, "That is a move by the slope alone. Divide it by minus the curvature."
+            ),
             Mistake("peak", y.mean(), "That is the true peak. The curve is not a parabola, so one step misses it."),
         ],
         hints=[
@@ -97,7 +99,7 @@ def step_size(y: Any, rate: float) -> Prediction:
         question=f"For the normal values {shown(y)} with σ = 1, the slope of log L in μ is {n} × ({number(mean)} − μ). "
         f"Gradient ascent starts at μ = 0, and always moves by {rate:g} times the slope. What happens?",
         options={
-            "It closes in from one side": "That needs each step to fall short of the peak, and these pass it.",
+            "It closes in from one side": "That needs each step to fall short of the peak.",
             "It overshoots, but closes in": "That needs each step to be between 1 and 2 times the distance to the "
             "peak.",
             "It overshoots by more each time": "That needs each step to be over twice the distance to the peak.",
@@ -126,14 +128,14 @@ def two_peaks(far: float, share: float) -> Prediction:
         route.append(best)
     end, top = along[route[-1]], along[heights.argmax()]
     blind = "A search that only goes uphill climbs the hill that it starts on, and cannot see any other."
+    follow = "Sketch the log-likelihood and mark the start. Then follow the search, one small step at a time."
     return Prediction(
         question=f"You fit the location of a Cauchy distribution, with its scale held at 1, to {shown(y)}. A search "
         f"starts at {start:g} and takes small steps uphill. Where does it stop?",
         options={
-            "Near the three low values": blind,
-            "Near the mean of all five": "That is the normal answer. "
-            "A Cauchy’s heavy tails let it all but ignore far values.",
-            "Near the two high values": blind,
+            "Near the three low values": follow,
+            "Near the mean of all five": "That is where a normal model would peak. This one is a Cauchy.",
+            "Near the two high values": follow,
         },
         answer=int(np.abs(end - np.array([0, y.mean(), far])).argmin()),
         picture=Picture(

@@ -15,9 +15,12 @@ from mlecore.practice.exercise import Sheet, between, one_of
 from mlecore.practice.prediction import Prediction, compared
 from mlecore.practice.problem import Mistake, Picture, Series
 from mlecore.practice.typed import Number
-from mlecore.practice.working import DROPPED, LOG_FOR_PLAIN, NORMAL_DENSITY, normal, normal_slips, poisson, tex
+from mlecore.practice.working import NORMAL_DENSITY, normal, normal_slips, poisson, tex
 
-sheet = Sheet(ending=["one_count", "one_peak"])
+sheet = Sheet(ending=["one_count", "one_value"])
+
+# Logarithms come in the next lesson, so nothing on this sheet names them.
+_EXPONENT = "Raise e to the power of your answer, and you have it."
 
 _VALUE = between(41, 34, 46)
 _FIRST = {"mu": between(50, 48, 54), "sigma": between(10, 7, 12)}
@@ -30,23 +33,36 @@ def one_count(y: int, mean: float) -> Number:
     top = answer * math.factorial(y)
     return Number(
         question=f"You count {y} seedlings in a plot. "
-        f"Under a Poisson model, what is the [[likelihood]] of λ = {mean:g}?",
+        f"Under a Poisson model, what is the [[likelihood]] of the rate λ = {mean:g} seedlings a plot?",
         answer=answer,
         mistakes=[
-            Mistake("constant", top, f"You have not divided by {y}!. {DROPPED}"),
-            Mistake("factorial", top / y, f"You divided by {y}. The formula has {y}!, which is {math.factorial(y)}."),
-            Mistake("exponent", answer * math.exp(2 * mean), "The exponent has lost its minus sign: it is exp(−λ)."),
+            Mistake(
+                "constant",
+                top,
+                f"That is the top of the fraction alone. Divide it by {y}!, which is {math.factorial(y)}.",
+            ),
+            Mistake(
+                "factorial",
+                top / y,
+                f"That is what dividing by {y} gives. The formula has {y}!, which is {math.factorial(y)}.",
+            ),
+            Mistake(
+                "exponent",
+                answer * math.exp(2 * mean),
+                r"That is what $e^{\lambda}$ gives. The formula has $e^{-\lambda}$.",
+            ),
             Mistake(
                 "cumulative",
                 float(FAMILIES["poisson"].cdf(y, mean)),
                 f"That is the probability of {y} *or fewer*. The likelihood uses exactly the count that you saw.",
             ),
-            Mistake("log", math.log(answer), LOG_FOR_PLAIN),
+            Mistake("log", math.log(answer), _EXPONENT),
         ],
         hints=[
             f"The likelihood of λ is the probability that it gives to the count {y}.",
             r"The Poisson probability of $y$ is $\lambda^y e^{-\lambda} / y!$. "
-            "You can type the arithmetic as it stands.",
+            f"Here e is about 2.718, and {y}! is {' × '.join(map(str, range(y, 0, -1)))}. "
+            "You can type the arithmetic as it stands, with ^ for a power.",
         ],
         solution=rf"$L({mean:g}) = \dfrac{{{mean:g}^{y} e^{{-{mean:g}}}}}{{{y}!}} = "
         rf"\dfrac{{{tex(top)}}}{{{math.factorial(y)}}} = {tex(answer)}$",
@@ -61,17 +77,28 @@ def _density(question: str, y: float, mu: float, sigma: float, *own: Mistake) ->
         mistakes=[
             *own,
             *normal_slips(y, mu, sigma),
-            Mistake("standardised", answer * sigma, "That is the density of the z-score. Divide it by σ as well."),
-            Mistake("half", answer * math.exp(-exponent), "The 2 is missing from the exponent’s 2σ²."),
+            Mistake(
+                "standardised",
+                answer * sigma,
+                "That is σ times the answer. The formula divides by σ as well as by √(2π).",
+            ),
+            Mistake(
+                "half",
+                answer * math.exp(-exponent),
+                "That is what σ² in the exponent gives. The formula has 2σ² there.",
+            ),
             Mistake(
                 "cumulative",
                 float(FAMILIES["normal"].cdf(y, mu, sigma)),
                 f"That is the area to the left of {y:g}. "
                 "The likelihood is the curve’s *height* there, its [[density]].",
             ),
-            Mistake("log", math.log(answer), LOG_FOR_PLAIN),
+            Mistake("log", math.log(answer), _EXPONENT),
         ],
-        hints=[f"The likelihood is the height of the bell curve at {y:g}.", f"That height is {NORMAL_DENSITY}."],
+        hints=[
+            f"The likelihood is the height of the bell curve at {y:g}.",
+            f"That height is {NORMAL_DENSITY}, where exp(x) means $e^x$.",
+        ],
         solution=rf"The exponent is $-({y:g} - {mu:g})^2 / (2 \times {sigma:g}^2) = {tex(-exponent)}$, so"
         "\n\n"
         rf"$L = \dfrac{{e^{{{tex(-exponent)}}}}}{{{sigma:g}\sqrt{{2\pi}}}} = {tex(answer)}$",
@@ -101,8 +128,12 @@ def rival(y: float, mu: float, sigma: float, mu_b: float, sigma_b: float) -> Num
         y,
         mu_b,
         sigma_b,
-        Mistake("wrong_sigma", math.exp(normal(y, mu_b, sigma)), f"You kept A’s σ of {sigma:g}. B’s is {sigma_b:g}."),
-        Mistake("wrong_mu", math.exp(normal(y, mu, sigma_b)), f"You kept A’s μ of {mu:g}. B’s is {mu_b:g}."),
+        Mistake(
+            "wrong_sigma",
+            math.exp(normal(y, mu_b, sigma)),
+            f"That is what A’s σ of {sigma:g} gives. B’s is {sigma_b:g}.",
+        ),
+        Mistake("wrong_mu", math.exp(normal(y, mu, sigma_b)), f"That is what A’s μ of {mu:g} gives. B’s is {mu_b:g}."),
         Mistake("wrong_candidate", math.exp(normal(y, mu, sigma)), "That is the likelihood of A."),
     )
 
@@ -114,13 +145,13 @@ def ratio(y: float, mu: float, sigma: float, mu_b: float, sigma_b: float) -> Num
         question=f"{_candidates(y, mu, sigma, mu_b, sigma_b)} What is the [[likelihood ratio]] of A to B?",
         answer=a / b,
         mistakes=[
-            Mistake("wrong_sigma", a / math.exp(normal(y, mu_b, sigma)), f"You gave B a σ of {sigma:g}, which is A’s."),
-            Mistake("wrong_mu", a / math.exp(normal(y, mu, sigma_b)), f"You gave B a μ of {mu:g}, which is A’s."),
-            Mistake("inverted", b / a, "That is B ÷ A. Turn it over."),
             Mistake(
-                "difference", a - b, "You subtracted. Likelihoods are divided; it is their logs that are subtracted."
+                "wrong_sigma", a / math.exp(normal(y, mu_b, sigma)), f"That is the ratio if B has A’s σ of {sigma:g}."
             ),
-            Mistake("log", math.log(a / b), "That is the log of the ratio. Raise e to it."),
+            Mistake("wrong_mu", a / math.exp(normal(y, mu, sigma_b)), f"That is the ratio if B has A’s μ of {mu:g}."),
+            Mistake("inverted", b / a, "That is B ÷ A. Turn it over."),
+            Mistake("difference", a - b, "That is A − B. A ratio divides one by the other."),
+            Mistake("log", math.log(a / b), _EXPONENT),
             Mistake(
                 "standardised",
                 a * sigma / (b * sigma_b),
@@ -140,12 +171,12 @@ def ratio(y: float, mu: float, sigma: float, mu_b: float, sigma_b: float) -> Num
 def one_peak(y: int, trials: int) -> Climb:
     fit = mlecore.fit("binomial", [y], trials=trials)
     return Climb(
-        question=f"Of {trials} seeds, {y} sprout. The log-likelihood curve is hidden. Drag the chance of sprouting, p, "
+        question=f"Of {trials} seeds, {y} sprout. The likelihood curve is hidden. Drag the chance of sprouting, p, "
         "to where that result is least surprising.",
         fit=fit,
-        mistakes=[Mistake("failures", [1 - y / trials], "That is the share of seeds that did *not* sprout.")],
+        mistakes=[Mistake("failures", [1 - y / trials], "That is about the share of seeds that did *not* sprout.")],
         hints=[
-            f"Watch the orange stem over {y}. The likelihood is its height.",
+            f"Watch the stem over {y}. The likelihood is its height.",
             f"Try the p at which you would expect {y} of {trials} to sprout.",
         ],
         solution="The likelihood is highest at the observed share: "
@@ -157,15 +188,15 @@ def one_peak(y: int, trials: int) -> Climb:
 def area(y: float) -> Prediction:
     hill = landscape.of_sample(mlecore.fit("exponential", [y]))
     total, rates = single.area(hill, windows(hill)[0]), np.linspace(1e-9, 8 / y, 161)
+    sketch = "Not for this wait. Sketch the curve: how high is its peak, and how far does it stretch?"
     return Prediction(
         question=f"You wait {y:g} hours for a bus. Under an exponential model, the likelihood of the rate r is "
         rf"$L(r) = r\,e^{{-{y:g}r}}$. What is the area under that curve, over all rates above 0?",
         options={
-            "Less than 1": "A likelihood’s area has no ceiling at 1, because it is not a probability.",
+            "Less than 1": sketch,
             "Exactly 1": "It is the area over *waiting times*, for one rate, that must be 1. "
             "Nothing fixes the area over rates.",
-            "More than 1": "It can be, but not for so long a wait. "
-            "The longer the wait, the lower and narrower the curve.",
+            "More than 1": sketch,
         },
         answer=compared(total, 1),
         picture=Picture(
@@ -179,6 +210,6 @@ def area(y: float) -> Prediction:
             f"The curve peaks at r = {number(hill.peak[0])}, where its height is {number(math.exp(hill.top), 2)}. "
             "Sketch it.",
         ],
-        solution=rf"$\int_0^\infty r\,e^{{-{y:g}r}}\,dr = 1/{y:g}^2 = {tex(total, 4)}$. The area depends on the data, "
+        solution=f"The area is 1 over the wait squared: $1/{y:g}^2 = {tex(total, 4)}$. It depends on the data, "
         "and even on their units, so a likelihood is not a probability distribution over the parameter.",
     )

@@ -68,13 +68,18 @@ def wald(y: Any) -> Number:
             Mistake(
                 "one_sided", best - ndtri(0.95) * se, "1.645 leaves 5% in *each* tail. For 2.5% in each, use 1.96."
             ),
-            Mistake("variance", best - _Z * se**2, "You squared the standard error. Use it as it is."),
+            Mistake(
+                "variance", best - _Z * se**2, "That is what the square of the standard error gives. Use it as it is."
+            ),
             Mistake(
                 "n_twice",
                 best - _Z * se / math.sqrt(len(y)),
                 "A standard error already allows for n: do not divide by √n.",
             ),
             Mistake("margin", _Z * se, "That is the margin. Subtract it from the estimate."),
+        ],
+        near_misses=[
+            Mistake("two_errors", best - 2 * se, "That is 2 standard errors down, a rule of thumb. For 95%, go 1.96.")
         ],
         hints=[
             "The interval reaches equally far on each side of the estimate.",
@@ -93,15 +98,16 @@ def lopsided(hits: int) -> Prediction:
     along = np.linspace(max(0.01, best - 3 * se), min(0.99, best + 3 * se), 161)
     drop = mlecore.loglik("binomial", [hits], {"p": along}, trials=trials) - fit.loglik
     wall = "The log-likelihood falls faster on the side of the nearer edge, 0 or 1."
+    sketch = "Sketch the log-likelihood from p = 0 to p = 1, and mark where it is 1.92 below its top."
     return Prediction(
         question=f"You see {hits} successes in {trials} trials, so p̂ = {number(best)}. "
         "The 95% [[profile|profile likelihood]] "
         "interval holds every p whose log-likelihood is within 1.92 of the top. "
         "Which way does it reach farther from p̂?",
         options={
-            "Downwards": f"That happens when p̂ is above one half. {wall}",
-            "Equally far both ways": f"A [[Wald interval]] does, but this one follows the curve. {wall}",
-            "Upwards": f"That happens when p̂ is below one half. {wall}",
+            "Downwards": sketch,
+            "Equally far both ways": f"A [[Wald interval]] always does, but this one follows the curve. {sketch}",
+            "Upwards": sketch,
         },
         answer=compared(upper - best, best - lower),
         picture=Picture(
@@ -138,7 +144,11 @@ def lr_test(y: Any) -> Number:
         mistakes=[
             Mistake("undoubled", gain, "That is the gain. It is *twice* the gain that follows a χ² distribution."),
             Mistake("ratio", math.exp(gain), "That is the likelihood ratio itself. The statistic is twice its log."),
-            Mistake("ratio_of_logs", smaller.loglik / larger.loglik, "You divided the logs. Subtract them instead."),
+            Mistake(
+                "ratio_of_logs",
+                smaller.loglik / larger.loglik,
+                "That is one log divided by the other. Subtract them instead.",
+            ),
         ],
         hints=["The log of a [[likelihood ratio]] is a difference of log-likelihoods.", "Double that difference."],
         solution=rf"$2 \times \big({tex(larger.loglik, 6)} - {term(smaller.loglik, 6)}\big) = {tex(test.statistic, 4)}$"
@@ -160,10 +170,14 @@ def aic(y: Any, first: int) -> Number:
         f"the maximum log-likelihood {fixed(fit.loglik)}. What is its [[AIC]]?",
         answer=fit.aic,
         mistakes=[
-            Mistake("forgot_sigma", fit.aic - 2, "You counted the intercept and the slope. σ was fitted too."),
+            Mistake(
+                "forgot_sigma",
+                fit.aic - 2,
+                "That counts two parameters. The intercept, the slope and σ were all fitted.",
+            ),
             Mistake("no_penalty", -2 * fit.loglik, "That is −2 log L. Add 2 for each fitted parameter."),
             Mistake("undoubled", 2 * k - fit.loglik, "The log-likelihood is doubled too."),
-            Mistake("lost_sign", 2 * k + 2 * fit.loglik, "A sign is lost: subtracting a negative number adds."),
+            Mistake("lost_sign", 2 * k + 2 * fit.loglik, "That is 2k + 2 log L. AIC subtracts 2 log L."),
         ],
         hints=[
             "AIC = 2k − 2 log L, where k counts the fitted parameters.",

@@ -1,0 +1,77 @@
+"""Cuts mathematics, as people write it, into numbers, names, functions and signs."""
+
+import re
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass
+from typing import Literal
+
+from mlecore.arithmetic import FUNCTIONS, GREEK, suggestion
+from mlecore.errors import DataError
+
+Kind = Literal["number", "name", "function", "sign", "end"]
+
+_PLAIN = str.maketrans("−–—×·⋅∙∗÷⁄∕[]{}µ", "---*****///()()μ") | str.maketrans({"½": "(1/2)", "¼": "(1/4)"})
+_LOWERED = str.maketrans("⁰¹²³⁴⁵⁶⁷⁸⁹⁻⁺ⁿ⁽⁾", "0123456789-+n()")
+_RAISED = re.compile("[⁰¹²³⁴⁵⁶⁷⁸⁹⁻⁺ⁿ⁽⁾]+")
+_X_FOR_TIMES = re.compile(r"(?<=[\d)!]) *[xX] *(?=[\d(])")
+_TOKEN = re.compile(
+    r"(?P<number>(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?)"
+    # Digits belong to a function's name only before a bracket: log2(8), but log2π.
+    r"|(?P<word>[^\W\d_]+(?:(?:(?<=(?i:log))(?:10|2|1p)|(?<=(?i:expm))1)(?= *\())?|√)"
+    r"|(?P<sign>[-+*/^(),!])"
+    r"|(?P<other>\S)"
+)
+
+
+@dataclass(frozen=True)
+class Token:
+    kind: Kind
+    text: str
+    spaced: bool = False
+    """Whether a space comes before it, which is how 1/2 n differs from 1/2n."""
+
+
+def plain(text: str, names: Collection[str] = ()) -> str:
+    """The same mathematics with keyboard signs, round brackets, and ^ for every power."""
+    text = text.translate(_PLAIN).replace("**", "^")
+    text = _RAISED.sub(lambda match: f"^({match[0].translate(_LOWERED)})", text)
+    return text if "x" in names else _X_FOR_TIMES.sub("*", text)
+
+
+def tokens(text: str, names: Collection[str]) -> Iterator[Token]:
+    text, vocabulary = plain(text, names), _vocabulary(names)
+    for match in _TOKEN.finditer(text):
+        spaced = text[: match.start()][-1:].isspace()
+        if match["other"]:
+            raise DataError(f"The character {match[0]} cannot be used. Use + - * / ^ and brackets.")
+        if not match["word"]:
+            yield Token("number" if match["number"] else "sign", match[0], spaced)
+            continue
+        pieces = _pieces(match[0], vocabulary)
+        if not pieces:
+            raise DataError(f"The name {match[0]} is not known here. {suggestion(match[0], names)}")
+        for place, piece in enumerate(pieces):
+            yield Token(*vocabulary[piece], spaced and place == 0)
+
+
+def _vocabulary(names: Collection[str]) -> dict[str, tuple[Kind, str]]:
+    """What each spelling means. Later entries win, so a variable called beta hides the function."""
+    words: dict[str, tuple[Kind, str]] = {name: ("function", name) for name in FUNCTIONS}
+    words |= {"√": ("function", "sqrt"), "pi": ("name", "pi"), "π": ("name", "pi"), "e": ("name", "e")}
+    words |= {letter: ("name", name) for letter, name in GREEK.items() if name in names}
+    words |= {name.lower(): ("name", name) for name in names}
+    return words | {name: ("name", name) for name in names}
+
+
+def _pieces(word: str, known: Collection[str]) -> list[str]:
+    """The known spellings that `word` runs together, each as long as it can be. Empty if some of it is unknown."""
+    pieces = []
+    while word:
+        # Only Latin capitals are forgiven: Σ is a sum, and not σ.
+        lower = "".join(letter.lower() if letter.isascii() else letter for letter in word)
+        piece = max([*filter(word.startswith, known), *filter(lower.startswith, known)], key=len, default="")
+        if not piece:
+            return []
+        pieces.append(piece)
+        word = word[len(piece) :]
+    return pieces
