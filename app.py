@@ -3,36 +3,28 @@
 import streamlit as st
 
 import mlecore
-from mlecore.charts.samples import sample_view
-from mlecore.tables.datasets import DATASETS
+from mlecore.charts.samples import bell_by_eye
+from mlecore.lessons import stories
 from mlecore.ui import home
-from mlecore.ui.display import say, show
-from mlecore.ui.frame import frame, go_to, visiting
-from mlecore.ui.syllabus import PAGES
+from mlecore.ui.charts import show
+from mlecore.ui.display import say
+from mlecore.ui.frame import frame, visiting
 
 frame("home")
-with visiting("home") as view:
-    home.asked_term(view)
-    fit = mlecore.fit("normal", DATASETS["normal_sample"].load()["value"])
+with visiting("home") as now:
+    home.asked_term(now)
     say(
-        f"Here are {fit.n} values and a guess at the distribution behind them. The [[likelihood]] scores every "
-        "possible guess by how well it predicts those values. **Drag the orange dot to the top of the blue hill**, "
-        "and you have done maximum likelihood estimation."
+        "In 1879 Albert Michelson measured the speed of light again and again, and the answers disagreed. Ten of them "
+        "are the grey dots. **Drag the orange bell over them, and its dot to change its width.** The score says how "
+        "well your bell expected those ten numbers. These lessons show where the score comes from, and how far to "
+        "trust the bell that wins."
     )
-    show(sample_view(fit, drop=30, regions=False))
+    show(bell_by_eye(mlecore.fit("normal", stories.TEN_SPEEDS), stories.LABELS["light"], (820.0, 150.0)), hide=False)
+    home.carry_on()
 
     st.header("The path", anchor="path")
-    say(
-        "Likelihood Lab is for students teaching themselves, lecturers with a projector, and researchers checking a "
-        "fit. You need to know what a mean and a histogram are; the few derivatives are worked for you."
-    )
-    home.next_exercise()
-    with st.container(horizontal=True, key="path"):
-        for number, (key, page) in enumerate(list(PAGES.items())[1:], start=1):
-            with st.container(border=True, gap="xxsmall", height="stretch"):
-                go_to(key, f"**{number}\\. {page.title}**")
-                st.caption(page.question)
-                home.lesson_progress(key)
+    say("You need only school mathematics: a mean and a histogram. The first four lessons take about half an hour.")
+    home.path()
     home.questions()
     home.glossary()
-    view.close()
+    now.close()

@@ -1,6 +1,7 @@
 """Numbers as people read them."""
 
 import math
+import re
 from collections.abc import Iterable
 
 MINUS = "−"
@@ -57,12 +58,17 @@ def listed(items: Iterable[str], last: str = "and") -> str:
     return f"{', '.join(head)} {last} {tail}" if head else tail
 
 
-def counted(count: int, noun: str) -> str:
+def counted(count: int, noun: str, plural: str = "") -> str:
     """'1 row', '1,200 rows'."""
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+    return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
 
 
 def quoted(text: object) -> str:
     """Someone's own words, for a message."""
     text = str(text)
     return f"“{text if len(text) <= 40 else text[:39] + '…'}”"
+
+
+def coefficient(name: str) -> str:
+    """'shade = yes' for the coefficient shade[T.yes]."""
+    return re.sub(r"\[(?:T\.)?(.*?)\](?=:|$)", r" = \1", name)

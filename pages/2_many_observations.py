@@ -1,4 +1,4 @@
-"""Lesson 2: from a product of terms to the peak of its logarithm."""
+"""Lesson 2: from a product of probabilities to the peak of its logarithm."""
 
 import math
 
@@ -9,36 +9,31 @@ import mlecore
 from mlecore import export
 from mlecore.charts import by_hand as charts
 from mlecore.charts.demonstrations import without_constant
+from mlecore.charts.repeats import SURVEYS, repeated_surveys
 from mlecore.charts.samples import sample_view
+from mlecore.families import FAMILIES
 from mlecore.formatting import counted, estimate, fixed, from_log, listed, number
 from mlecore.inference import landscape
 from mlecore.inference.fit import Fit
-from mlecore.inference.windows import windows
+from mlecore.inference.windows import Window, windows
 from mlecore.lessons import by_hand
 from mlecore.lessons.demonstrations import poisson_constant
-from mlecore.ui import controls, pickers
-from mlecore.ui.display import plain, say, show, table, task, tex
+from mlecore.lessons.stories import THREE_PLOTS
+from mlecore.ui import controls, pickers, view
+from mlecore.ui.charts import show
+from mlecore.ui.display import answer, mathematics, plain, table, tex
 from mlecore.ui.lesson import Lesson
 from mlecore.ui.results import estimates
 
 lesson = Lesson("many_observations")
 
-SOURCES = (
-    "counts",
-    "three",
-    "lab",
-    "horse_kicks",
-    "discoveries",
-    "normal_sample",
-    "newcomb",
-    "rivers",
-    "aircondit",
-    "swiss",
-)
+EXAMPLES = ("horse_kicks", "discoveries", "normal_sample", "newcomb", "rivers", "aircondit", "swiss")
+SOURCES = ("counts", "plots", "three", "lab", *EXAMPLES)
 
 
-def pick_sample() -> tuple[pickers.Sample, Fit]:
-    sample = pickers.sample(SOURCES)
+def pick_sample(default: str = "counts") -> tuple[pickers.Sample, Fit]:
+    with lesson.choices():
+        sample = pickers.sample(SOURCES, default=default)
     fit = sample.fit()
     lesson.code(lambda: export.scripts(fit))
     return sample, fit
@@ -50,146 +45,174 @@ def first_only(sample: pickers.Sample) -> str:
     return f" Here only {first} varies, with {listed(others)} held at the best fit." if others else ""
 
 
+def each(sample: pickers.Sample) -> str:
+    return "plot" if sample.source in ("counts", "plots") else "value"
+
+
 def caveats(fit: Fit) -> str:
     """The notes on a fit, but for those on its uncertainty, which later lessons explain."""
     return plain(" ".join(note for note in fit.notes if "standard error" not in note and "interval" not in note))
 
 
-@lesson.step("sample", "The whole sample")
-def whole_sample() -> None:
-    sample, fit = pick_sample()
-    say(
-        "Every observation scores your guess with its own term: the log of its probability or density. The "
-        "[[log-likelihood]] is the sum of those terms, so the best guess is a compromise among them all."
+@lesson.step("multiply", "Multiply")
+def multiply() -> None:
+    lesson.brief(
+        f"You count two more plots, far apart, and now have 3, 2 and 5. Imagine {SURVEYS:,} surveys of three plots "
+        "each, one dot for each survey. Some find 3 in their first plot. A share of *those* find 2 in their second, "
+        "and a share of those find 5 in their third.",
+        "Change λ. How many surveys can you keep lit to the end?",
     )
-    show(sample_view(fit, sample.label, start=sample.start, regions=False))
-    task(
-        "Drag the guess to suit the largest value, and watch the other terms. Then jump to the maximum.",
-        f"A guess that suits one observation better usually suits others worse. The sum is highest, "
-        f"{fixed(fit.loglik)}, at {estimates(fit)}. {caveats(fit)}",
+    with view.current().keeping_the_guess():
+        seed = controls.counter("scatter")
+    show(repeated_surveys(FAMILIES["poisson"], Window(0, 9), 2.0, THREE_PLOTS, seed))
+    st.button("Survey again", icon=":material/casino:", on_click=controls.assign, args=("scatter", str(seed + 1)))
+    fit = mlecore.fit("poisson", THREE_PLOTS)
+    answer(
+        f"Only about {SURVEYS * math.exp(fit.loglik):.0f} at best, with λ a little above 3. A share of a share is a "
+        "product, so **the probability of all three counts is their probabilities multiplied**. That holds when the "
+        "plots are [[independent]]: given λ, one count tells you nothing about the next."
     )
+    lesson.code(lambda: export.scripts(fit))
 
 
-@lesson.step("product", "Multiply")
+@lesson.step("product", "Score them all")
 def product() -> None:
     sample, fit = pick_sample()
-    say(
-        "Why a sum of logs? When observations are [[independent]], the probability of seeing all of them is the "
-        "product of their probabilities, and densities multiply likewise. The log of a product is the sum of the logs."
+    measure = "probability" if sample.family.discrete else "density"
+    lesson.brief(
+        f"Each {each(sample)} gives your guess a {measure}, and their product is the [[likelihood]] of the whole "
+        "sample. It can get very small, and is then written in [[e-notation]]: 2.5e-5 means 0.000025.",
+        f"Uncover the likelihood, then commit to the best guess. Is it the best guess for every {each(sample)}?",
     )
-    show(charts.product_table(fit, sample.start))
-    st.latex(r"L = \prod_{i=1}^n f(y_i) \qquad \log L = \sum_{i=1}^n \log f(y_i)")
-    task(
-        f"Move the guess until one {'probability' if sample.family.discrete else 'density'} is tiny. What happens to "
-        "the product?",
-        "It becomes tiny too: one observation that a guess all but rules out can sink it, however well it suits the "
-        f"rest. At the maximum the product is {from_log(fit.loglik, 4)}, and its log is {fixed(fit.loglik, 4)}.",
+    show(charts.product_table(fit, sample.start, sample.label))
+    answer(
+        f"The product is highest, {from_log(fit.loglik, 4)}, at {estimates(fit)}. "
+        + f"It is a compromise: a guess that suits one {each(sample)} better usually suits another worse, and one tiny "
+        "factor sinks the whole product. " * bool(np.ptp(sample.y)) + caveats(fit)
     )
+    with mathematics():
+        st.markdown(f"With L for the likelihood and f for each {measure}, and n observations:")
+        st.latex(r"L = f(y_1) \times f(y_2) \times \dots \times f(y_n)")
 
 
-@lesson.step("narrowing", "One at a time")
-def narrowing() -> None:
-    sample, fit = pick_sample()
-    say(
-        "Each new observation multiplies the likelihood by one more factor. To compare shapes, each curve is divided "
-        f"by its highest point in the picture, which gives the [[relative likelihood]].{first_only(sample)}"
-    )
-    show(charts.one_at_a_time(fit, sample.label))
-    advice = " For a longer run, choose “Simulate a sample”." if fit.n < 20 else ""
-    do = f"Add the observations one by one, up to {min(fit.n, charts.MOST_ADDED)}. Watch the peak and the width."
-    steps = np.diff(sample.y[: charts.MOST_ADDED].astype(float))
-    in_order = len(steps) > 1 and steps.any() and (steps.min() >= 0 or steps.max() <= 0)
-    task(
-        (do if fit.n > 1 else "One value leaves nothing to add.") + advice,
-        "A new value tugs the peak, and in random order the tugs tend to get weaker. "
-        + "These values are sorted, so the peak may keep drifting. " * bool(in_order)
-        + "The curve narrows on the whole: for most models, four times the data makes it about half as wide.",
-    )
-
-
-@lesson.step("logs", "Why the log")
-def logs() -> None:
-    sample, fit = pick_sample()
-    hill = landscape.of_sample(fit).along(0)
-    say(
-        "The log of a larger number is always larger, so taking logs cannot move the peak. Most search routines look "
-        f"for a minimum, so software flips the sign as well.{first_only(sample)}"
-    )
-    show(charts.three_scales(hill, sample.start and sample.start[:1]))
-    products = by_hand.raw_products(fit, [10, 100, 1_000, 10_000, 100_000])
-    table(
-        "These data at their best fit, repeated or cut to make n values",
-        ["n", "The computer’s product", "Sum of logs", "The true product"],
-        [(f"{n:,}", number(raw, 3), fixed(total, 1), from_log(total)) for n, raw, total in products],
-    )
-    # A product of factors above ½ sticks at the smallest floats, and never reaches 0.
-    failed = next(((n, raw) for n, raw, _ in products if not 1e-320 < raw < math.inf), None)
-    task(
-        "Drag on any curve to its best point, and check the other two. Then read down the table.",
-        f"All three are best at {hill.parameters[0].symbol} = {estimate(hill.peak[0], fit.se.iloc[0])}. "
-        "A computer’s ordinary numbers run only from about 1e-323 to 1e308. "
-        + (
-            f"By n = {failed[0]:,} the product has run out of that range and reads {number(failed[1], 3)}, while the "
-            "sum of logs is still an everyday number."
-            if failed
-            else "These factors average so close to 1 that their product stays in range, which is rare."
-        ),
-    )
-
-
-@lesson.step("grid", "Grid search")
+@lesson.step("grid", "Try a grid")
 def grid() -> None:
     sample, fit = pick_sample()
     hill = landscape.of_sample(fit).along(0)
     (window,) = windows(hill)
     symbol, usual = hill.parameters[0].symbol, by_hand.usual_step(window)
+    lesson.brief(
+        "A computer cannot drag. The plainest thing that it can do is to try evenly spaced guesses, a grid of them, "
+        f"and keep the one with the highest likelihood.{first_only(sample)}",
+        "Make the grid’s step ten times smaller. Does the winner change? Will it ever stop changing?",
+    )
     with controls.row():
         step = controls.number("step_size", "Grid step", usual, scope=repr(usual), step=usual / 10)
-        say(f"The plainest way to find the peak is to try evenly spaced values and rank them.{first_only(sample)}")
     tried = by_hand.grid_search(hill, window, step)
     show(charts.grid_view(hill, window, tried))
     ranked = [(fixed(tried.values[i], tried.decimals), tried.loglik[i]) for i in tried.best(5)]
-    table(
-        f"The best of {counted(len(tried.values), 'value')} tried",
-        [symbol, "Likelihood", "Log-likelihood"],
-        [(value, from_log(loglik, 6), fixed(loglik, 6)) for value, loglik in ranked],
-    )
-    task(
-        "Make the step ten times smaller. Does the winner change? Will it ever stop changing?",
+    answer(
         f"At a step of {number(step)} the winner is {symbol} = {ranked[0][0]}, and the true peak is at "
         f"{number(hill.peak[0], 10)}. A grid is exact only if it happens to land on the peak, and each extra digit "
-        f"costs ten times the work. {caveats(fit)}",
+        f"costs ten times the work. {caveats(fit)}"
+    )
+    table(
+        f"The best of {counted(len(tried.values), 'guess', 'guesses')} tried",
+        [symbol, "Likelihood"],
+        [(value, from_log(loglik, 6)) for value, loglik in ranked],
+    )
+    with mathematics():
+        st.markdown("Books often list the logarithm of each likelihood, which the step “Take logs” explains.")
+        table("The same guesses", [symbol, "Log-likelihood"], [(value, fixed(loglik, 6)) for value, loglik in ranked])
+
+
+@lesson.step("narrowing", "Add plots")
+def narrowing() -> None:
+    sample, fit = pick_sample("plots")
+    do = f"Add the {each(sample)}s one by one, up to {min(fit.n, charts.MOST_ADDED)}. Watch the peak and the width."
+    lesson.brief(
+        f"Each new {each(sample)} multiplies the likelihood by one more factor. To compare shapes, each curve here is "
+        f"divided by its highest point in the picture, which gives the [[relative likelihood]].{first_only(sample)}",
+        (do if fit.n > 1 else "One value leaves nothing to add.")
+        + " For a longer run, choose “Forty plots” under “Other data”." * (fit.n < 20),
+    )
+    show(charts.one_at_a_time(fit, sample.label))
+    steps = np.diff(sample.y[: charts.MOST_ADDED].astype(float))
+    in_order = len(steps) > 1 and steps.any() and (steps.min() >= 0 or steps.max() <= 0)
+    answer(
+        f"Each new {each(sample)} tugs the peak, and in random order the tugs tend to get weaker. "
+        + "These values are sorted, so the peak may keep drifting. " * bool(in_order)
+        + "On the whole the curve narrows, so fewer guesses stay plausible. As a rule, four times the data make it "
+        "about half as wide."
     )
 
 
-@lesson.step("calculus", "The slope")
+@lesson.step("logs", "Take logs")
+def logs() -> None:
+    sample, fit = pick_sample()
+    hill = landscape.of_sample(fit).along(0)
+    lesson.brief(
+        "Multiply enough small numbers and a computer rounds the result to 0. The cure is the [[logarithm]], or log, "
+        "which turns multiplying into adding. The log of 1 is 0, of 0.1 is −2.3, and of 0.01 is −4.6: ten times "
+        f"smaller is 2.3 lower. The log of the likelihood is the [[log-likelihood]].{first_only(sample)}",
+        "Find the top of either curve, and commit. Where are you on the other?",
+    )
+    show(charts.on_scales(hill, sample.start and sample.start[:1], "likelihood", "log", discovery=True))
+    products = by_hand.raw_products(fit, [10, 100, 1_000, 10_000, 100_000])
+    # A product of factors above ½ sticks at the smallest floats, and never reaches 0.
+    failed = next(((n, raw) for n, raw, _ in products if not 1e-320 < raw < math.inf), None)
+    answer(
+        f"Both curves peak at {hill.parameters[0].symbol} = {estimate(hill.peak[0], fit.se.iloc[0])}. A larger number "
+        "always has a larger log, so taking logs cannot move the peak. Among negative numbers, the highest is the one "
+        "nearest to 0. "
+        + (
+            f"In the table, by {failed[0]:,} values the computer’s product has run out of digits and reads "
+            f"{number(failed[1], 3)}, while the sum of logs is still an everyday number."
+            if failed
+            else "These factors average so close to 1 that their product stays within a computer’s range, which is "
+            "rare."
+        )
+    )
+    table(
+        "These data at their best fit, repeated or cut to make more values or fewer",
+        ["Values", "The true product", "The computer’s product", "Sum of logs"],
+        [(f"{n:,}", from_log(total), number(raw, 3), fixed(total, 1)) for n, raw, total in products],
+    )
+    with mathematics():
+        st.latex(r"\log L = \log f(y_1) + \log f(y_2) + \dots + \log f(y_n)")
+
+
+@lesson.step("calculus", "The flat top")
 def calculus() -> None:
     sample, fit = pick_sample()
     hill = landscape.of_sample(fit).along(0)
-    say(
-        "The slope of the log-likelihood is called the [[score]]. At a smooth peak it falls through zero. Its own "
-        f"slope, the [[curvature]], is negative there, and would be positive at a trough.{first_only(sample)}"
+    lesson.brief(
+        "There is a quicker way to the top than a grid. The orange line touches the curve at your guess, and its "
+        "[[slope]] says which way is up: positive to go right, and negative to go left. The second chart shows that "
+        f"slope for every guess.{first_only(sample)}",
+        "Drag until the orange line is level, if you can, and commit. Where are you?",
     )
-    show(charts.tangent_view(hill, sample.start and sample.start[:1]))
+    show(charts.tangent_view(hill, sample.start and sample.start[:1], discovery=True))
     peak = f"{hill.parameters[0].symbol} = {estimate(hill.peak[0], fit.se.iloc[0])}"
     if not sample.family.smooth:
-        seen = f"This curve has a corner or a cliff, so the slope need not be zero at its maximum, {peak}."
+        answer(f"This curve has a corner or a cliff, so the slope need not be 0 at its maximum, {peak}.")
     elif math.isnan(fit.se.iloc[0]):
-        seen = f"Here the maximum, {peak}, is on the edge of what is allowed. The slope need not be zero at an edge."
+        answer(f"Here the maximum, {peak}, is on the edge of what is allowed. The slope need not be 0 at an edge.")
     else:
-        seen = f"The score is positive just left of {peak} and negative just right of it. The curvature is negative."
-    task("Drag until the tangent is level, if you can. Read the score and the curvature.", seen)
-    derive(sample, fit)
+        answer(
+            f"The line is level at the top, {peak}. So the best guess can be found with no search, by solving “slope = "
+            "0”." + " For Poisson counts the solution is always their mean." * (sample.family.name == "poisson")
+        )
+    if sample.family.name in ("poisson", "binomial") and fit.status == "ok":
+        with mathematics():
+            derive(sample, fit)
 
 
 def derive(sample: pickers.Sample, fit: Fit) -> None:
-    if sample.family.name not in ("poisson", "binomial"):
-        say("To see the score solved by hand, choose counts with the Poisson or the binomial.")
-        return
-    if fit.status != "ok":
-        say("These counts leave the score with no zero to solve for. Change one to see it solved by hand.")
-        return
-    say("Setting the score to zero finds the peak exactly, with no search. A hat marks the estimate:")
+    st.markdown(
+        "Statisticians call this slope the *score*. The score’s own slope is the *curvature*, which is negative at a "
+        "peak and positive at a trough. Σ means “add up over the observations”, and a hat marks the estimate."
+    )
     n, total = fit.n, float(sample.y.sum())
     best, curvature = tex(fit.params.iloc[0], 7), tex(-(fit.se.iloc[0] ** -2))
     if sample.family.name == "poisson":
@@ -212,33 +235,76 @@ def derive(sample: pickers.Sample, fit: Fit) -> None:
         ]
         moral = f"So p̂ is the share of successes, and N × p̂ = {number(trials * fit.params['p'])} is the sample mean."
     st.latex(r"\begin{aligned}" + r"\\".join(lines) + r"\end{aligned}")
-    say(f"{moral} The constant holds the factorials, and has no slope.")
+    st.markdown(f"{moral} The constant holds the factorials, and has no slope.")
 
 
-@lesson.step("constant", "The constant")
-def dropped_constant() -> None:
-    y = [0, 1, 9]
-    fit, rival, constant = mlecore.fit("poisson", y), mlecore.fit("geometric", y), poisson_constant(y)
-    say(
-        f"For the Poisson counts {listed(map(str, y))}, the factorials add {fixed(constant)} to the log-likelihood, "
-        "whatever λ is. Books and programs often leave such a constant out, but this app keeps it."
+def verdict() -> str:
+    fit = mlecore.fit("poisson", THREE_PLOTS)
+    low, high = by_hand.plausible(fit, "lambda")
+    return (
+        f"**Three plots hold 3, 2 and 5.** The field has about {fit.params['lambda']:.1f} seedlings a plot, and "
+        f"anything from {low:.1f} to {high:.1f} is plausible."
     )
-    show(without_constant(landscape.of_sample(fit), constant))
-    task(
-        "Drag to the top of either curve. Then use the table to decide which family suits these counts.",
-        f"Both peak at λ = {number(fit.params['lambda'])}, so the estimate does not need the constant. Comparing "
-        "families does: the geometric fits better, yet the Poisson seems to win once its factorials are dropped.",
-    )
-    rows = [("Poisson", fixed(fit.loglik), fixed(fit.loglik - constant)), ("Geometric", *[fixed(rival.loglik)] * 2)]
-    table("The maximum log-likelihood of two families", ["Family", "Whole", "Without any constant"], rows)
-    lesson.code(lambda: export.scripts(fit))
 
 
 lesson.recap(
+    verdict,
     "For [[independent]] observations the likelihood is a product, and the [[log-likelihood]] is a sum.",
-    "Likelihood, log-likelihood and negative log-likelihood are all best at the same place. Only the logs survive in a "
-    "computer when n is large.",
+    "Both are highest at the same guess. With many observations, only the logs survive in a computer.",
     "More data tend to make the peak narrower.",
-    "At a smooth peak inside the allowed range, the [[score]] is zero. Check the [[curvature]] and the edges too.",
+    "At the top of a smooth peak, the [[slope]] is 0.",
 )
+
+
+@lesson.step("sample", "Horse kicks, or your own values", further=True)
+def whole_sample() -> None:
+    sample, fit = pick_sample("horse_kicks")
+    lesson.brief(
+        "The same method fits any sample. "
+        + "These are the soldiers killed by horse kicks in 10 Prussian army corps, in each of 20 years. "
+        * (sample.source == "horse_kicks")
+        + "Each observation adds its own term to the [[log-likelihood]]. “Other data” takes values of your own.",
+        "Move the guess to suit the largest value, and watch the other terms. Then look for the best guess.",
+    )
+    show(sample_view(fit, sample.label, start=sample.start, regions=False, discovery=True))
+    answer(f"The sum of the terms is highest, {fixed(fit.loglik)}, at {estimates(fit)}. {caveats(fit)}")
+
+
+@lesson.step("negative", "Why negative?", further=True)
+def negative() -> None:
+    sample, fit = pick_sample()
+    hill = landscape.of_sample(fit).along(0)
+    lesson.brief(
+        "The [[logarithm]] turns a tiny product into an everyday sum. Most search routines look for the bottom of a "
+        f"valley, so software also flips the sign of the [[log-likelihood]].{first_only(sample)}",
+        "Drag to the best point of any curve, and check the other two.",
+    )
+    show(charts.on_scales(hill, sample.start and sample.start[:1], "likelihood", "log", "negative log"))
+    answer(
+        f"All three are best at {hill.parameters[0].symbol} = {estimate(hill.peak[0], fit.se.iloc[0])}. To minimise "
+        "the negative log-likelihood is to maximise the likelihood."
+    )
+
+
+@lesson.step("constant", "The dropped constant", further=True)
+def dropped_constant() -> None:
+    y = [0, 1, 9]
+    fit, rival, constant = mlecore.fit("poisson", y), mlecore.fit("geometric", y), poisson_constant(y)
+    lesson.brief(
+        f"For the Poisson counts {listed(map(str, y))}, the factorials in the formula add {fixed(constant)} to the "
+        "log-likelihood, whatever λ is. Books and programs often leave such a constant out, but this app keeps it.",
+        "Drag to the top of either curve. Then use the table to choose between the Poisson and a rival for counts, "
+        "the geometric distribution.",
+    )
+    show(without_constant(landscape.of_sample(fit), constant))
+    rows = [("Poisson", fixed(fit.loglik), fixed(fit.loglik - constant)), ("Geometric", *[fixed(rival.loglik)] * 2)]
+    table("The highest log-likelihood of each", ["Distribution", "Whole", "Without any constant"], rows)
+    answer(
+        f"Both curves peak at λ = {number(fit.params['lambda'])}, so the estimate does not need the constant. "
+        "Comparing distributions does: the geometric fits better, yet the Poisson seems to win once its factorials are "
+        "dropped."
+    )
+    lesson.code(lambda: export.scripts(fit))
+
+
 lesson.run()

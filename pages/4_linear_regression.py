@@ -1,8 +1,10 @@
 """Lesson 4: a normal distribution whose mean follows a line."""
 
+import numpy as np
 import streamlit as st
 
 from mlecore import export
+from mlecore.charts import lines
 from mlecore.charts.demonstrations import residuals_by_slope
 from mlecore.charts.regression import regression_view
 from mlecore.charts.squares import movable_points
@@ -10,15 +12,17 @@ from mlecore.formatting import counted, estimate, fixed, number, p_value
 from mlecore.inference.fit import Fit
 from mlecore.inference.least_squares import least_squares
 from mlecore.lessons.demonstrations import TWO_GROUPS_SLOPE, two_groups
-from mlecore.ui import controls, pickers
-from mlecore.ui.display import plain, say, show, table, task, tex
+from mlecore.ui import pickers, view
+from mlecore.ui.charts import show
+from mlecore.ui.display import answer, held_back, mathematics, plain, table, tex
 from mlecore.ui.lesson import Lesson
-from mlecore.ui.results import correlation
 
 lesson = Lesson("linear_regression")
 
-SOURCES = ("heights_weights", "galton", "cars", "zombies")
+SOURCES = ("heights_weights", "ten_cars", "cars", "galton", "zombies")
 POINTS = ((1.0, 2.5), (2.5, 2.8), (4.0, 4.9), (5.0, 4.4), (6.5, 6.4), (9.0, 7.1))
+NAMES = ("intercept α", "slope β", "σ")
+POOR_LINE, ASKED_SPEED = (30.0, 1.0), 20
 
 
 def fitted(data: pickers.Scatter) -> Fit:
@@ -27,131 +31,234 @@ def fitted(data: pickers.Scatter) -> Fit:
     return fit
 
 
-@lesson.step("line", "Fit a line")
+def pick_data(default: str = "heights_weights") -> tuple[pickers.Scatter, Fit]:
+    with lesson.choices():
+        data = pickers.scatter(SOURCES, default=default)
+    return data, fitted(data)
+
+
+def best_line(fit: Fit) -> str:
+    alpha, beta = map(estimate, fit.params.iloc[:2], fit.se)
+    return f"α = {alpha} and β = {beta}"
+
+
+@lesson.step("ends", "Move a line")
+def ends() -> None:
+    cars = pickers.ten_cars()
+    lesson.brief(
+        "Ten cars of the 1920s braked from different speeds. A straight line can sum them up. It has two parameters: "
+        "its [[intercept]] α (“alpha”), the height at speed 0, and its [[slope]] β (“beta”), the extra feet for each "
+        "extra mile an hour. Each thin stroke is a [[residual]]: how far the line misses that car.",
+        f"Drag the line’s two dots until it runs among the cars. How far would a car at {ASKED_SPEED} mph go?",
+    )
+    show(lines.by_eye(fitted(cars), cars.x, cars.y, POOR_LINE, ASKED_SPEED, "mph"))
+    answer(
+        "Most lines that look right say 55 to 65 feet. No line passes through every car, and two people will draw "
+        "different ones. To choose between lines, you need a score."
+    )
+
+
+@lesson.step("bells", "A bell on each car")
+def bells() -> None:
+    cars = pickers.ten_cars()
+    fit = fitted(cars)
+    lesson.brief(
+        "Let the line be the *mean* distance at each speed, with cars scattering around it in a [[normal "
+        "distribution]]. That puts a bell on its side at every car. The bar at a car shows its [[density]] under that "
+        "bell, and the logs of the ten densities add up to the [[log-likelihood]].",
+        "Move the line to make the log-likelihood high, then adjust the bells’ width σ. Commit when you are done.",
+    )
+    show(lines.with_bells(fit, cars.x, cars.y, (*POOR_LINE, 12.0)))
+    answer(
+        f"The best line has {best_line(fit)}, and the best σ is {number(fit.params.iloc[2], 3)} feet. Fitting a line "
+        "in this way is called *linear regression*. No car stops in a negative distance: the intercept only anchors "
+        "the line, far from the speeds that were tried."
+    )
+    with mathematics():
+        st.markdown("Car number i has speed x and stopping distance y, and ~ means “is drawn from”.")
+        st.latex(r"y_i \sim \text{Normal}(\text{mean } \alpha + \beta x_i,\ \text{standard deviation } \sigma)")
+
+
+@lesson.step("squares", "Squares")
+def squares() -> None:
+    cars = pickers.ten_cars()
+    fit = fitted(cars)
+    lesson.brief(
+        "Under a bell, the log of a car’s density falls with the *square* of its [[residual]]: twice the miss costs "
+        "four times as much. Here each residual carries its square, and σ stays at its best value.",
+        "Make the squares as small in total as you can, and watch the log-likelihood. Then commit.",
+    )
+    show(lines.with_squares(fit, cars.x, cars.y, POOR_LINE, discovery=True))
+    answer(
+        f"It is the same line, {best_line(fit)}, with squares that add up to {number(fit.n * fit.theta[2] ** 2, 4)}. "
+        "Whatever shrinks their sum raises the likelihood. So the old rule of [[least squares]] is maximum likelihood "
+        "with bell-shaped scatter."
+    )
+    with mathematics():
+        st.markdown("The line enters only through the sum of the squares, and with a minus sign:")
+        st.latex(
+            r"\log L = -n \log \sigma - \tfrac{n}{2} \log 2\pi - \frac{1}{2\sigma^2} "
+            r"\sum_i (y_i - \alpha - \beta x_i)^2"
+        )
+
+
+@lesson.step("line", "The hill")
 def line() -> None:
-    with controls.row():
-        data = pickers.scatter(SOURCES)
-    fit = fitted(data)
-    say(
-        "Let the mean of a normal distribution slide along a line, α + βx. The sideways bells show what your line "
-        "expects, and each [[residual]] (a thin orange stroke) is scored by its bell’s density."
+    data, fit = pick_data("ten_cars")
+    lesson.brief(
+        "Every line is one point on a map, with the intercept across and the slope up. The log-likelihood makes a "
+        "hill on it, as it did for a single bell. The four sideways bells show the scatter that your guess expects.",
+        "Clear the fog by moving the line, or by dragging on the map. What shape is the hill? Commit at its top.",
     )
-    show(regression_view(fit, data.x, data.y))
-    st.latex(r"y_i \sim \text{Normal}(\alpha + \beta x_i,\ \sigma)")
-    alpha, beta, sigma = map(estimate, fit.params, fit.se)
-    task(
-        "Drag on the surface to fit the line. Then change σ. Does the best line move?",
-        f"The best line has α = {alpha} and β = {beta} whatever σ is: σ only makes the hill steeper or flatter. The "
-        f"overall maximum, {fixed(fit.loglik)}, also needs σ = {sigma}. The model takes each "
-        f"{plain(data.y)} to be normal around the line, independent of the rest, and with the same σ.",
+    show(regression_view(fit, data.x, data.y, discovery=True))
+    is_ridge = abs(fit.cov.iloc[0, 1]) > 0.8 * fit.se.iloc[0] * fit.se.iloc[1]
+    answer(
+        f"The top is at {best_line(fit)}. "
+        + (
+            "The hill is a long ridge, because a change of slope can be almost made up for by a change of intercept. "
+            if is_ridge
+            else "The hill is hardly tilted, because these data lie around x = 0. "
+        )
+        + "Changing σ makes it steeper or flatter, and never moves its top. The highest log-likelihood, "
+        f"{fixed(fit.loglik)}, needs σ = {number(fit.params.iloc[2])}."
     )
 
 
-@lesson.step("least_squares", "Least squares")
+@lesson.step("least_squares", "A thousand people")
 def beside_least_squares() -> None:
-    with controls.row():
-        data = pickers.scatter(SOURCES)
-    fit = fitted(data)
+    data, fit = pick_data()
     lm, n, sigma = least_squares(fit), fit.n, fit.params.iloc[2]
-    say(
-        "The line enters the log-likelihood only through the sum of squared residuals, RSS, and with a minus sign. So "
-        "the line with the highest likelihood is the line with the least squares."
+    lesson.brief(
+        (
+            "Here are the weights in pounds and heights in inches of 1,000 imaginary people. "
+            if data.source == "heights_weights"
+            else f"Here is {plain(data.y)} against {plain(data.x)}, in {counted(n, 'row')}. "
+        )
+        + "With many points, lines that look alike can have very different likelihoods.",
+        "Fit the line until it looks right, and commit. How far below the maximum are you?",
     )
-    st.latex(
-        r"\log L = -n \log \sigma - \tfrac{n}{2} \log 2\pi - \frac{\text{RSS}}{2\sigma^2} \qquad "
-        r"\text{RSS} = \sum_i (y_i - \alpha - \beta x_i)^2"
+    show(lines.with_squares(fit, data.x, data.y, None, discovery=True))
+    answer(
+        f"The best line has {best_line(fit)}. To be 2 below the maximum is to be about 7 times less likely. Software "
+        "for [[least squares]] finds exactly this line. Only its σ differs, because it divides the sum of the squares "
+        f"by {lm.df:,} and not by {n:,}."
     )
-    names = ["intercept α", "slope β", "σ"]
-    with st.container(horizontal=True, gap="large"):
-        with st.container(width=370):
-            rows = [
-                (name, number(value, 7), number(se, 5))
-                for name, value, se in zip(names, fit.params, fit.se, strict=True)
-            ]
-            table("Maximum likelihood", ["Parameter", "Estimate", "Standard error"], rows)
-            st.markdown(f"Log-likelihood {fixed(fit.loglik)}, from {n:,} rows.")
-        with st.container(width=480):
-            table(
-                "Least squares, as R’s lm gives it",
-                ["Parameter", "Estimate", "Standard error", "t", "p"],
-                [
-                    (name, number(row.estimate, 7), number(row.se, 5), number(row.t), p_value(row.p))
-                    for name, row in zip(names, lm.table.itertuples(), strict=False)
-                ],
-            )
-            st.markdown(
-                f"Residual standard error {number(lm.residual_se, 7)} on {counted(lm.df, 'degree')} of freedom.  \n"
-                f"R² {number(lm.r_squared)}, adjusted {number(lm.adj_r_squared)}.  \n"
-                f"F {number(lm.f)} on 1 and {lm.df:,} degrees of freedom, p {p_value(lm.f_pvalue, sign=True)}."
-            )
-    squares = tex(n * sigma**2, 7)
-    st.latex(
-        rf"\hat\sigma = \sqrt{{\frac{{{squares}}}{{{n}}}}} = {tex(sigma, 7)} \qquad "
-        rf"\text{{residual SE}} = \sqrt{{\frac{{{squares}}}{{{lm.df}}}}} = {tex(lm.residual_se, 7)}"
-    )
-    task(
-        "Compare the two tables. What agrees exactly, and what only nearly?",
-        "The intercept and slope agree exactly. Least squares divides RSS by n − 2, because two coefficients were "
-        f"fitted, so its σ and its standard errors are {number(lm.residual_se / sigma, 7)} times as large. Least "
-        "squares itself needs no normal distribution; normal errors are what make it equal to maximum likelihood.",
-    )
+    theirs = [*lm.table["estimate"], lm.residual_se]
+    rows = [
+        (name, number(ours, 7), number(other, 7)) for name, ours, other in zip(NAMES, fit.params, theirs, strict=True)
+    ]
+    table(f"Log-likelihood {fixed(fit.loglik)}", ["Parameter", "Maximum likelihood", "Least squares"], rows)
+    total = tex(n * sigma**2, 7)
+    with mathematics():
+        st.markdown("Least squares takes 2 off the divisor, one for each parameter of the line.")
+        st.latex(
+            rf"\sqrt{{\frac{{{total}}}{{{n}}}}} = {tex(sigma, 7)} \qquad \allowbreak "
+            rf"\sqrt{{\frac{{{total}}}{{{lm.df}}}}} = {tex(lm.residual_se, 7)}"
+        )
 
 
-@lesson.step("residuals", "Must y be normal?")
-def residuals() -> None:
-    x, y = two_groups()
-    fit = fitted(pickers.Scatter.of(list(zip(x, y, strict=True))))
-    say(
-        "These simulated data meet every assumption of the model, yet y has two humps. You can see them in the "
-        "histogram, because a flat line’s [[residuals|residual]] are just y minus its mean."
+def verdict() -> str:
+    alpha, beta, sigma = pickers.ten_cars().fit("normal").params
+    return (
+        f"**How far does a car take to stop?** At {ASKED_SPEED} mph, one of these cars took about "
+        f"{alpha + beta * ASKED_SPEED:.0f} feet, give or take {sigma:.0f}. Each extra mile an hour added about "
+        f"{beta:.0f} feet, over the speeds that were tried."
     )
-    show(residuals_by_slope(x, y))
-    task(
-        "Raise the slope one step at a time. Where do the residuals look normal?",
-        f"The humps merge into one bell near the true slope, {TWO_GROUPS_SLOPE}; the fit gives "
-        f"{number(fit.params.iloc[1])}. They came from the two clusters in x, about which the model assumes nothing. "
-        "So check the residuals, not y.",
-    )
-
-
-@lesson.step("centre", "Centre x")
-def centre() -> None:
-    with controls.row():
-        raw = pickers.scatter(SOURCES)
-        data = raw.centred() if controls.toggle("centred", "Centre x") else raw
-    fit = fitted(data)
-    say(
-        "The intercept is the line’s height at x = 0. When the data are far from 0, tilting the line swings that "
-        "height a long way, and the hill becomes a slanted ridge. Here α̂ and β̂ correlate at "
-        f"**{fixed(correlation(fit))}**."
-    )
-    show(regression_view(fit, data.x, data.y))
-    task(
-        "Walk along the ridge and watch where the line pivots. Then switch on “Centre x”, which subtracts x’s mean.",
-        "Along the ridge the line pivots near the middle of the data. Centring puts x = 0 there, so the intercept "
-        "becomes the mean of y and the correlation becomes 0. The slope and the maximum log-likelihood do not change: "
-        "it is the same line, described differently.",
-    )
-
-
-@lesson.step("points", "Move a point")
-def points() -> None:
-    say("Now the line is always the best fit, and the data are yours to move. Drag a point, or type its place below.")
-    show(movable_points(POINTS))
-    task(
-        "Lower a middle point by 3, and put it back. Then lower the last point by the same amount.",
-        "The middle point mostly lowers the line, and inflates σ. The outer one tilts it, because points far from the "
-        "mean of x have more leverage. Bunch the points together sideways, and the confidence regions grow along the "
-        "slope: the data no longer pin it down.",
-    )
-    fitted(pickers.Scatter.of(POINTS))
 
 
 lesson.recap(
-    "Linear regression is a normal distribution whose mean is α + βx.",
-    "With normal errors, maximum likelihood and least squares give the same line. They differ in dividing by n or by "
-    "n − 2 for σ.",
-    "It is the [[residuals|residual]] that the model takes to be normal, not y as a whole.",
-    "Intercept and slope correlate unless the mean of x is 0. Centring x removes that and leaves the fit unchanged.",
+    verdict,
+    "Linear regression is a [[normal distribution]] whose mean follows a line.",
+    "Each point is scored by its [[residual]], and the scores add up as they did for one sample.",
+    "With bell-shaped scatter of one width, maximum likelihood and [[least squares]] give the same line.",
 )
+
+
+@lesson.step("lm", "The table that software prints", further=True)
+def software_table() -> None:
+    data, fit = pick_data()
+    lm = least_squares(fit)
+    lesson.brief(
+        "Software such as R’s `lm` prints more than the line. One figure, R², compares it with a flat line at the "
+        "mean. It is the share of the squares about that flat line which the fitted line removes.",
+        "Make the share removed as large as you can. Then find that number under the table.",
+    )
+    show(lines.against_flat(fit, data.x, data.y))
+    table(
+        "Least squares, as R’s lm gives it",
+        ["Parameter", "Estimate", "Standard error", "t", "p", "Standard error by maximum likelihood"],
+        [
+            (name, number(row.estimate, 7), number(row.se, 5), number(row.t), p_value(row.p), number(se, 5))
+            for name, row, se in zip(NAMES, lm.table.itertuples(), fit.se, strict=False)
+        ],
+    )
+    held_back().markdown(
+        f"Residual standard error {number(lm.residual_se, 7)} on {counted(lm.df, 'degree')} of freedom. "
+        f"R² {number(lm.r_squared)}, adjusted {number(lm.adj_r_squared)}. "
+        f"F {number(lm.f)} on 1 and {lm.df:,} degrees of freedom, p {p_value(lm.f_pvalue, sign=True)}."
+    )
+    answer(
+        f"The best line removes R² = {number(lm.r_squared, 3)}. Adjusted R² takes a little off for fitting a slope.\n\n"
+        "- A [[standard error]] says how much an estimate would vary from sample to sample.\n"
+        "- t is the estimate divided by its standard error. [[p|p-value]] is the chance of a t so far from 0 if the "
+        "true value were 0.\n"
+        "- The residual standard error estimates σ. Its degrees of freedom are the number of rows less 2.\n"
+        "- F tests the line against the flat one. With a single slope it is that slope’s t, squared."
+    )
+
+
+@lesson.step("residuals", "Must y be normal?", further=True)
+def residuals() -> None:
+    x, y = two_groups()
+    fit = fitted(pickers.Scatter.of(list(zip(x, y, strict=True))))
+    lesson.brief(
+        "These simulated data meet every assumption of linear regression, yet y has two humps. You can see them in "
+        "the histogram, because a flat line’s [[residuals|residual]] are just y minus its mean.",
+        "Raise the slope one step at a time. Where do the residuals look like a bell?",
+    )
+    show(residuals_by_slope(x, y))
+    answer(
+        f"The humps merge into one bell near the true slope, {TWO_GROUPS_SLOPE}; the fit gives "
+        f"{number(fit.params.iloc[1])}. They came from the two clusters in x, about which the model assumes nothing. "
+        "So check the residuals, not y."
+    )
+
+
+@lesson.step("centre", "Centre x", further=True)
+def centre() -> None:
+    with lesson.choices():
+        data = pickers.scatter(SOURCES)
+    raw, centred = data.fit("normal"), data.centred().fit("normal")
+    lesson.brief(
+        "The intercept is the line’s height at x = 0. When the data are far from 0, tilting the line swings that "
+        "height a long way, and the hill becomes a slanted ridge. A correlation near −1 or 1 means a thin ridge.",
+        "Tilt the line about the middle of the data, and watch the map. Then tick “Centre x”, which subtracts the mean "
+        "from every x.",
+    )
+    starts_centred = view.current().unread.get("centred") == "1"
+    held = show(lines.centring(raw, centred, data.x, data.y, starts_centred), report=lesson.is_showing_code())
+    answer(
+        "Centring puts x = 0 in the middle of the data, so the best intercept becomes the mean of y and the "
+        "correlation becomes 0. Your line, its slope and its log-likelihood do not change: it is the same line, "
+        "described differently."
+    )
+    lesson.code(lambda: export.scripts(centred if held["centred"] == [1] else raw))
+
+
+@lesson.step("points", "Move a point", further=True)
+def points() -> None:
+    lesson.brief(
+        "Now the line is always the best fit, and the data are yours to move. The patches on the map are "
+        "[[confidence regions|confidence region]] for the line.",
+        "Lower a middle point by 3, and put it back. Do the same with the last point. Then bunch the points sideways.",
+    )
+    held = show(movable_points(POINTS), report=lesson.is_showing_code())
+    answer(
+        "The middle point mostly lowers the line, and inflates σ. The outer one tilts it, because points far from the "
+        "mean of x have more leverage. Bunched points no longer pin the slope down, so the regions grow: watch the "
+        "numbers on the axes."
+    )
+    lesson.code(lambda: export.scripts(pickers.Scatter.of(np.reshape(held["points"], (-1, 2)).tolist()).fit("normal")))
+
+
 lesson.run()

@@ -3,7 +3,7 @@
 from functools import partial
 
 from mlecore.practice import BY_LESSON
-from mlecore.ui import exercises, progress
+from mlecore.ui import exercises, memory
 from mlecore.ui.display import say
 from mlecore.ui.lesson import Lesson
 from mlecore.ui.syllabus import PAGES
@@ -12,10 +12,10 @@ lesson = Lesson("practice")
 
 
 def practise(key: str) -> None:
-    solved = sum(exercise.id in progress.solved() for exercise in BY_LESSON[key])
+    solved = sum(exercise.id in memory.current().solved for exercise in BY_LESSON[key])
     say(
         f"You have solved {solved} of this lesson’s {len(BY_LESSON[key])} exercises. Three significant digits will do, "
-        "or type the arithmetic itself. Your progress is kept in this page’s address, so bookmark it before you leave."
+        "or type the arithmetic itself. This browser keeps your progress."
     )
     exercises.choose(BY_LESSON[key])
 

@@ -7,7 +7,7 @@ from mlecore import export
 from mlecore.charts import checks
 from mlecore.charts.regression import pair_view
 from mlecore.charts.samples import sample_view
-from mlecore.formatting import counted, fixed, listed, number, p_value
+from mlecore.formatting import coefficient, counted, fixed, listed, number, p_value
 from mlecore.inference import effects, meaning
 from mlecore.inference.comparison import compare
 from mlecore.inference.diagnostics import overdispersion
@@ -18,11 +18,12 @@ from mlecore.inference.report import report
 from mlecore.models.design import MAX_COEFFICIENTS
 from mlecore.tables import frequencies, limits
 from mlecore.tables.columns import as_numbers
-from mlecore.ui import choosing, controls, findings, links, loading, own_table
-from mlecore.ui.display import plain, say, show
+from mlecore.ui import choosing, controls, findings, loading, own_table, reviewing, view
+from mlecore.ui.charts import show
+from mlecore.ui.display import plain, say
 from mlecore.ui.frame import explained
 from mlecore.ui.lesson import Lesson
-from mlecore.ui.loading import Loaded
+from mlecore.ui.own_table import OwnTable
 from mlecore.ui.results import report_table
 
 lesson = Lesson("your_data")
@@ -39,58 +40,48 @@ REGRESSION_VIEWS = {
 
 @lesson.step("table", "Load a table")
 def load_a_table() -> None:
-    links.current().private = True
     loading.choose_source()
+    view.current().private = True
     st.caption(
         f"Up to {limits.MAX_BYTES // limits.MEGABYTE} MB, {limits.MAX_ROWS:,} rows and {limits.MAX_COLUMNS:,} columns; "
         f"a workbook may unpack to {limits.MAX_UNPACKED_BYTES // limits.MEGABYTE} MB, and a model may have "
-        f"{MAX_COEFFICIENTS} coefficients. Your table stays in the server’s memory for this visit only, and never goes "
-        "on disk or into a link. Most data pickers in lessons 2 to 6 offer it as “Your table”."
+        f"{MAX_COEFFICIENTS} coefficients. Your table stays in the server’s memory until 30 minutes after you leave, "
+        "and never goes on disk or into a link. The lessons offer it under “Other data”, as “Your table”."
     )
-    if loaded := loading.current():
-        loading.review(loaded)
+    if latest := own_table.latest():
+        reviewing.review(latest)
         with controls.row():
             if own := own_table.loaded():
-                findings.download("Cleaned data", "cleaned_data.csv", own.frame.copy)
+                findings.download("Cleaned data", "cleaned_data.csv", lambda: own.frame)
             st.button("Forget this table", icon=":material/delete:", on_click=loading.forget, key="forget")
 
 
 @lesson.step("column", "One column")
 def one_column() -> None:
-    links.current().private = True
+    view.current().private = True
     loaded, frame = choosing.loaded_table(
         "rivers", "Fit every distribution that suits one column of your table, rank them, and check the best by eye."
     )
     with findings.taught():
         name, ranking = ranked(loaded, frame)
         titles = {key: entry.family.title for key, entry in ranking.ranked.items()}
-        scope = f"{loaded.serial}.{name}.{','.join(titles)}"
+        scope = view.digest(f"{name} {','.join(titles)}")
         with controls.row():
-            family = controls.choice("shown", "Family", titles, scope=scope, width=168)
-            view = controls.segments("sample_view", "Show", SAMPLE_VIEWS)
-            others = [key for key in titles if key != family]
-            key = controls.state_key("rivals", f"{scope}.{family}")
-            rivals = (
-                others
-                and view == "checks"
-                and st.multiselect(
-                    "Draw beside it",
-                    others,
-                    others[:1],
-                    titles.__getitem__,
-                    key,
-                    max_selections=checks.MOST_RIVALS,
-                    width=330,
-                )
-            )
+            family = controls.choice("ranked_family", "Family", titles, scope=scope, width=168)
+            showing = controls.segments("sample_view", "Show", SAMPLE_VIEWS)
+            others, rivals = {key: title for key, title in titles.items() if key != family}, []
+            if others and showing == "checks":
+                look = {"max_selections": checks.MOST_RIVALS, "width": 330}
+                rivals = controls.names("rivals", "Draw beside it", others, [*others][:1], f"{scope}.{family}", **look)
         fit = loaded.remembered("family", family, lambda: ranking.fit(family))
         lesson.code(lambda: export.scripts(fit))
         with explained():
-            beside = [ranking.ranked[key] for key in rivals or []]
+            beside = [ranking.ranked[key] for key in rivals]
             show(
                 checks.distribution_checks(fit, beside, ranking.trials, name)
-                if view == "checks"
-                else sample_view(fit, name)
+                if showing == "checks"
+                else sample_view(fit, name),
+                hide=False,
             )
         best, *rest = ranking.ranked.values()
         close = [entry.family.adjective for entry in rest if entry.behind < 2]
@@ -111,18 +102,21 @@ def one_column() -> None:
             findings.download("Estimates", "estimates.csv", lambda: findings.report_frame(estimates))
 
 
-def ranked(loaded: Loaded, frame: pd.DataFrame) -> tuple[str, Ranking]:
+def ranked(loaded: OwnTable, frame: pd.DataFrame) -> tuple[str, Ranking]:
     names = choosing.measured_columns(loaded, frame)
     with controls.row():
-        name = choosing.column(loaded, "column", "Column", names)
+        name = choosing.column("column", "Column", names)
         others = [other for other in names if other != name]
         times = (
-            choosing.optional_column(loaded, "frequencies", "Frequencies", others, "Each row once") if others else None
+            choosing.optional_column("frequencies", "Frequencies", others, view.digest(name), "Each row once")
+            if others
+            else None
         )
         row = st.container(horizontal=True, vertical_alignment="bottom", width="content")
     y = frequencies.expand(frame[name], frame[times]) if times else as_numbers(frame[name]).to_numpy()
+    loaded.make_room_for(y)
     with row:
-        usual, scope = "counts" if looks_like_counts(y) else "measurements", f"{loaded.serial}.{name}"
+        usual, scope = "counts" if looks_like_counts(y) else "measurements", view.digest(name)
         counts = (
             could_be_counts(y) and controls.segments("measure", "The values are", MEASURES, usual, scope) == "counts"
         )
@@ -132,7 +126,7 @@ def ranked(loaded: Loaded, frame: pd.DataFrame) -> tuple[str, Ranking]:
 
 @lesson.step("regression", "Regression")
 def regression() -> None:
-    links.current().private = True
+    view.current().private = True
     loaded, frame = choosing.loaded_table(
         "crabs", "Model one column of your table by the others, and read in plain words what the estimates mean."
     )
@@ -140,7 +134,7 @@ def regression() -> None:
         chosen = choosing.regression(loaded, frame)
         fit = loaded.remembered("fit", chosen, lambda: chosen.fit(frame))
         lesson.code(lambda: export.scripts(fit))
-        warn_of_overdispersion(loaded, fit, chosen.family)
+        warn_of_overdispersion(loaded, fit, chosen)
         with explained():
             picture(loaded, fit)
         estimates = loaded.remembered("report", None, lambda: report(fit))
@@ -160,7 +154,7 @@ def regression() -> None:
         findings.download("Estimates", "estimates.csv", lambda: findings.report_frame(estimates))
 
 
-def warn_of_overdispersion(loaded: Loaded, fit: Fit, family: str) -> None:
+def warn_of_overdispersion(loaded: OwnTable, fit: Fit, chosen: choosing.Regression) -> None:
     if not (excess := loaded.remembered("overdispersion", None, lambda: overdispersion(fit))):
         return
     with st.container(horizontal=True, vertical_alignment="center"):
@@ -168,41 +162,43 @@ def warn_of_overdispersion(loaded: Loaded, fit: Fit, family: str) -> None:
             f"The counts are overdispersed: they vary {number(excess.ratio, 2)} times as much as this model allows "
             f"(p {p_value(excess.pvalue, sign=True)}). Its intervals are too narrow and its p-values too small."
             + " A missing predictor is a common cause."
-            * (family != "poisson"),
+            * (chosen.family != "poisson"),
             icon=":material/warning:",
         )
-        if family == "poisson":
-            change = ("family", "negative_binomial", choosing.family_scope(loaded))
+        if chosen.family == "poisson":
+            change = ("family", "negative_binomial", choosing.family_scope(chosen.formula), True)
             st.button("Fit a negative binomial", type="primary", on_click=controls.assign, args=change, key="better")
 
 
-def picture(loaded: Loaded, fit: Fit) -> None:
+def picture(loaded: OwnTable, fit: Fit) -> None:
     model = fit.regression_model
     predictors, coefficients = effects.predictors(model), model.names[: model.k]
     possible = {"curve": bool(predictors), "surface": model.k > 1}
     views = {key: title for key, title in REGRESSION_VIEWS.items() if possible.get(key, True)}
     with controls.row():
-        view = controls.segments("view", "Show", views, scope=str(len(views)), hide_label=True)
-        along = choosing.column(loaded, "along", "Along", predictors) if view == "curve" and predictors[1:] else None
+        showing = controls.segments("view", "Show", views, scope=str(len(views)), hide_label=True)
+        along = choosing.column("along", "Along", predictors) if showing == "curve" and predictors[1:] else None
         pair = coefficients[:2]
-        if view == "surface" and model.k > 2:
-            pair = [first := choosing.column(loaded, "across", "Across", coefficients[1:] + coefficients[:1])]
-            pair.append(choosing.column(loaded, "up", "Up", [name for name in coefficients[::-1] if name != first]))
-    if view == "curve":
+        if showing == "surface" and model.k > 2:
+            pair = [first := choosing.column("across", "Across", coefficients[1:] + coefficients[:1], coefficient)]
+            pair.append(
+                choosing.column("up", "Up", [name for name in coefficients[::-1] if name != first], coefficient)
+            )
+    if showing == "curve":
         effect = loaded.remembered("effect", along, lambda: effects.effect(fit, along or predictors[0]))
-        show(checks.fitted_curve(effect, fit.n))
+        show(checks.fitted_curve(effect, fit.n), hide=False)
         if effect.held:
             st.caption(plain(meaning.held_fixed(effect)))
-    elif view == "residuals":
-        show(loaded.remembered("residuals", None, lambda: checks.residual_checks(fit)))
+    elif showing == "residuals":
+        show(loaded.remembered("residuals", None, lambda: checks.residual_checks(fit)), hide=False)
         say(
             "If the model is right, these residuals are roughly standard normal whatever the family: an even band, "
             "with about 1 in 20 beyond the dotted lines. A bend suggests a missing term, and a funnel the wrong family."
             + " Each count’s residual has a random part, which smooths out the steps."
             * model.family.discrete
         )
-    elif view == "surface":
-        show(loaded.remembered("surface", pair, lambda: pair_view(fit, pair)))
+    elif showing == "surface":
+        show(loaded.remembered("surface", pair, lambda: pair_view(fit, pair)), hide=False)
     else:
         findings.comparison_table(loaded.remembered("comparison", None, lambda: compare(fit)))
         say(

@@ -21,6 +21,7 @@ ROOT = Path(__file__).resolve().parent.parent
 Point = tuple[float, float]
 
 _IDLE = """() => document.querySelector('[data-testid=stApp][data-test-script-state=notRunning]')
+    && document.documentElement.dataset.kept != 'no'
     && document.querySelector('h1') && !document.querySelector('[data-testid=stSkeleton], [data-stale=true]')
     && [...document.querySelectorAll('.stVegaLiteChart')].every(c => c.querySelector('svg .role-mark, canvas'))"""
 _TWO_FRAMES = "() => new Promise(done => requestAnimationFrame(() => requestAnimationFrame(done)))"
@@ -33,11 +34,13 @@ class Server:
 
 
 @contextmanager
-def serve(script: str = "app.py", command: Sequence[str] | None = None, folder: Path = ROOT) -> Iterator[Server]:
+def serve(
+    script: str = "app.py", command: Sequence[str] | None = None, folder: Path = ROOT, port: int = 0
+) -> Iterator[Server]:
     """A Streamlit script, or what `command` starts, on a free loopback port."""
     with socket.socket() as probe:
         probe.bind(("127.0.0.1", 0))
-        port = probe.getsockname()[1]
+        port = port or probe.getsockname()[1]
     options = [
         "--server.address=127.0.0.1",
         f"--server.port={port}",
@@ -135,6 +138,26 @@ class Tab:
         self.page.mouse.move(*last, steps=4)
         self.page.mouse.up()
         return self._painted()
+
+    def pull(self, grip: str, right: float, down: float, chart: int = 0) -> Tab:
+        """Drag a named dot by so many pixels."""
+        target = self.chart(chart).locator(f".{grip}_grip_marks path")
+        target.scroll_into_view_if_needed()
+        target.hover()
+        box = target.bounding_box()
+        assert box is not None
+        self.page.mouse.down()
+        self.page.mouse.move(box["x"] + box["width"] / 2 + right, box["y"] + box["height"] / 2 + down, steps=4)
+        self.page.mouse.up()
+        return self._painted()
+
+    def click(self, name: str, role: Any = "button") -> Tab:
+        self.page.get_by_role(role, name=name).first.click()
+        return self.settle()
+
+    def toggle(self, label: str) -> Tab:
+        self.page.get_by_text(label, exact=True).click()
+        return self.settle().settle()
 
     def touch(self, start: Point, end: Point, pad: int = 0, chart: int = 0) -> Tab:
         """Needs a tab made with `has_touch=True`. In Firefox the mouse stands in."""

@@ -11,7 +11,7 @@ from mlecore.charts import palette, text
 from mlecore.charts.canvas import Canvas
 from mlecore.charts.expression import Expr, choose, only, totals
 from mlecore.charts.figure import Figure
-from mlecore.charts.linked import LinkedView, title_of
+from mlecore.charts.linked import LinkedView, Scale, title_of
 from mlecore.charts.panel import Axis
 from mlecore.inference import landscape
 from mlecore.inference.fit import Fit
@@ -25,38 +25,32 @@ _MOST_LISTED = 10
 _MOST_GRID_DOTS = 150
 
 
-def product_table(fit: Fit, start: Sequence[float] | None) -> Figure:
-    """The linked view with the data as a table of terms, which follows the guess."""
+def product_table(fit: Fit, start: Sequence[float] | None, label: str = "value") -> Figure:
+    """The linked view with the data as a table of factors, which follows the guess."""
     model = fit.sample_model
-    view = LinkedView("guess", landscape.of_sample(fit), start)
+    view = LinkedView("guess", landscape.of_sample(fit), start, discovery=True)
     canvas, listed = view.canvas, model.y[:_MOST_LISTED]
-    view.read_out()
+    view.read_out("likelihood", "relative")
     # One row each for the heading, the rest of the data and the total.
-    table = canvas.panel(
-        Axis(None, 0, 1),
-        Axis(None, -len(listed) - 3, 0.5),
-        "One term for each observation",
-        height=25 * (len(listed) + 3),
-    )
-    size = {"fontSize": 14 * canvas.zoom, "align": "right"}
-    columns = np.array([0.27, 0.65, 1.0])
+    rows = Axis(None, -max(len(listed), 5) - 2.8, 0.5)
+    table = canvas.panel(Axis(None, 0, 1), rows, "One factor for each observation", height=260)
+    size = {"fontSize": (17 if len(listed) < 6 else 13) * canvas.zoom, "align": "right"}
+    columns = np.array([0.3, 0.85])
     measure = "probability" if model.family.discrete else "density"
-    table.text(columns, 0, np.array(["value", measure, f"log {measure}"]), fontWeight=600, **size)
+    table.text(columns, 0, np.array([label[:16], f"its {measure}"]), fontWeight=600, **size)
     line, y, words = canvas.table(
         line=-1 - np.arange(len(listed)), y=listed, words=[formatting.number(v, 7) for v in listed]
     )
     term = model.family.logpdf(y, *view.guess, **canvas.send(view.landscape.constants))
-    for column, cell in zip(columns, (words, text.from_log(term, 4), text.fixed(term, 4)), strict=True):
-        table.text(column, line, cell, **size)
+    table.text(columns[0], line, words, **size)
+    table.text(columns[1], line, text.join(choose(line < -1, "× ", ""), text.from_log(term, 3)), **size)
     more = fit.n - len(listed)
-    table.text(1, -len(listed) - 1, f"… and {more:,} more" if more else "", **size)
+    table.text(columns[1], -len(listed) - 1, f"× {more:,} more" if more else "", **size)
     last = -len(listed) - 1.2 - bool(more)
     table.horizontal(np.array([-0.5, last + 0.6]), palette.DATA, strokeWidth=1)
-    sums = (text.join("product ", text.from_log(view.loglik, 4)), text.join("sum ", text.fixed(view.loglik, 4)))
-    for column, cell in zip(columns[1:], sums, strict=True):
-        table.text(column, last, cell, fontWeight=600, **size)
-    view.hill()
-    return view.figure("A table of each observation's probability and its log under your guess, beside the likelihood.")
+    table.text(columns[1], last, text.join("= ", text.from_log(view.loglik, 3)), fontWeight=600, **size)
+    view.hill(scale="likelihood")
+    return view.figure("A table of each observation's probability under your guess, beside their product.")
 
 
 def one_at_a_time(fit: Fit, label: str) -> Figure:
@@ -72,7 +66,7 @@ def one_at_a_time(fit: Fit, label: str) -> Figure:
     order = np.arange(1, count + 1)
     used = canvas.control("observations", 1, Axis("", 1, max(count, 2), whole=True))
     canvas.button("Add one", (used, np.minimum(used + 1, used.track.high)))
-    canvas.button("Start again", (used, 1))
+    canvas.button("Back to one", (used, 1))
     used_now = np.minimum(used, canvas.value(count))
 
     y = model.y[:count]
@@ -84,7 +78,7 @@ def one_at_a_time(fit: Fit, label: str) -> Figure:
     data.drag(used)
 
     x_axis = Axis(title_of(hill.parameters[0]), window.low, window.high)
-    curves = canvas.panel(x_axis, Axis("L ÷ its maximum", 0, 1.05), "The likelihood so far", 1)
+    curves = canvas.panel(x_axis, Axis("relative likelihood", 0, 1.05), "The likelihood so far", 1)
     index, value, height = canvas.table(
         index=np.repeat(order, len(values)), value=np.tile(values, count), height=relative.ravel()
     )
@@ -108,13 +102,14 @@ def one_at_a_time(fit: Fit, label: str) -> Figure:
     return canvas.figure("The observations in order, and the relative likelihood of those taken in so far.")
 
 
-def three_scales(hill: Landscape, start: Sequence[float] | None) -> Figure:
-    view = LinkedView("guess", hill, start)
-    view.read_out()
-    view.curve("likelihood", 0, 200)
-    view.curve("log", 1, 200)
-    view.curve("negative log", 2, 200)
-    return view.figure("The likelihood, its log and its negative log, with one guess on all three.")
+def on_scales(hill: Landscape, start: Sequence[float] | None, *scales: Scale, discovery: bool = False) -> Figure:
+    """One guess on several curves, side by side."""
+    view = LinkedView("guess", hill, start, discovery=discovery)
+    view.read_out("likelihood", "log")
+    for column, scale in enumerate(scales):
+        view.curve(scale, column, 240)
+    view.offer_maximum()
+    return view.figure("The likelihood and its logarithm, with one guess on each curve.")
 
 
 def grid_view(hill: Landscape, window: Window, grid: Grid) -> Figure:
@@ -127,26 +122,23 @@ def grid_view(hill: Landscape, window: Window, grid: Grid) -> Figure:
     titles = "The grid" + (f" (1 point in {every} shown)" if every > 1 else ""), "Close to the top"
     for column, (shown, skip) in enumerate(((window, every), (close, 1))):
         values, loglik = curve(hill, shown)
-        below = loglik - hill.top
-        floor = max(below[np.isfinite(below)].min(), -12.0)
-        y = Axis.around("log L minus its maximum", [min(floor, grid.loglik[best] - hill.top), 0], 0.1)
-        panel = canvas.panel(Axis.around(title_of(parameter), values, 0.02), y, titles[column], column, 210)
-        panel.line(values, below, palette.MAXIMUM, strokeWidth=1.5)
+        relative, tried = np.exp(loglik - hill.top), np.exp(grid.loglik - hill.top)
+        y = Axis.around("share of the highest likelihood", [relative.min(), tried[best], 1], 0.1)
+        panel = canvas.panel(Axis.around(title_of(parameter), values, 0.02), y, titles[column], column, 230)
+        panel.line(values, relative, palette.MAXIMUM, strokeWidth=1.5)
         inside = np.flatnonzero((grid.values >= shown.low) & (grid.values <= shown.high))[::skip]
-        panel.dots(grid.values[inside], grid.loglik[inside] - hill.top, palette.DATA, size=60 if column else 22)
-        panel.peak_marker(hill.peak[0], 0)
-        panel.guess_marker(grid.values[best], grid.loglik[best] - hill.top, size=110)
-    canvas.legend(
-        ("Tried", palette.DATA, "dot"),
-        ("Best on the grid", palette.GUESS, "dot"),
-        ("Maximum", palette.MAXIMUM, "diamond"),
-    )
-    return canvas.figure("The log-likelihood with the grid's points on it, and a close-up of the top.")
+        panel.dots(grid.values[inside], tried[inside], palette.DATA, size=60 if column else 22)
+        panel.peak_marker(hill.peak[0], 1)
+        panel.guess_marker(grid.values[best], tried[best], size=110)
+    canvas.legend(("Tried", palette.DATA, "dot"), ("Best on the grid", palette.GUESS, "dot"))
+    with canvas.answer():
+        canvas.legend(("Maximum", palette.MAXIMUM, "diamond"))
+    return canvas.figure("The likelihood with the grid's points on it, and a close-up of the top.")
 
 
-def tangent_view(hill: Landscape, start: Sequence[float] | None = None) -> Figure:
-    """The tangent at the guess, beside the score, which is that tangent's slope."""
-    view = LinkedView("guess", hill, start)
+def tangent_view(hill: Landscape, start: Sequence[float] | None = None, discovery: bool = False) -> Figure:
+    """The tangent at the guess, beside that tangent's slope. With `discovery` the curvature is left for later."""
+    view = LinkedView("guess", hill, start, discovery=discovery)
     canvas, (guess,), (window,) = view.canvas, view.guess, view.ranges
     parameter, span = hill.parameters[0], window.high - window.low
     step = canvas.value(span * 1e-4)
@@ -158,10 +150,9 @@ def tangent_view(hill: Landscape, start: Sequence[float] | None = None) -> Figur
     height, rise, bend = totals(view.weight * hill.term(view.row, guess), after - before, after - 2 * at + before)
     score, curvature = rise / (2 * step), bend / step**2
     canvas.readout("Log-likelihood", text.fixed(height))
-    canvas.readout(
-        "Score (slope)", _without_noise(score, canvas.value(1e-5 / span * hill.weights.sum() ** 0.5)), "score"
-    )
-    canvas.readout("Curvature", _without_noise(curvature, canvas.value(1e-2 / span**2), 3))
+    canvas.readout("Slope", _without_noise(score, canvas.value(1e-4 / span * hill.weights.sum() ** 0.5)))
+    if not discovery:
+        canvas.readout("Curvature", _without_noise(curvature, canvas.value(1e-2 / span**2), 3))
     hilltop = view.curve("log", 0)
     reach = canvas.value(0.2 * span)
     hilltop.segments(
@@ -175,13 +166,16 @@ def tangent_view(hill: Landscape, start: Sequence[float] | None = None) -> Figur
         )
     values, scores = values[np.isfinite(scores)], scores[np.isfinite(scores)]
     usual = np.clip(scores, -3 * np.median(np.abs(scores)), 3 * np.median(np.abs(scores)))
-    slopes = canvas.panel(view.axes[0], Axis.around("score", np.append(usual, 0), 0.1), "The slope of that curve", 1)
-    slopes.horizontal(0, palette.DATA, strokeWidth=1)
+    slopes = canvas.panel(view.axes[0], Axis.around("slope", np.append(usual, 0), 0.1), "The slope of that curve", 1)
     slopes.line(values, scores, palette.MAXIMUM)
-    slopes.vertical(hill.peak[0], palette.MAXIMUM, strokeDash=palette.DOTTED)
+    view.cover(slopes)
+    slopes.horizontal(0, palette.DATA, strokeWidth=1)
+    with canvas.answer():
+        slopes.vertical(hill.peak[0], palette.MAXIMUM, strokeDash=palette.DOTTED)
+    view.offer_maximum()
     slopes.guess_marker(guess, choose(np.isnan(score), 0, score))
     slopes.drag(guess)
-    return view.figure("The log-likelihood with its tangent at your guess, beside the score.")
+    return view.figure("The log-likelihood with its tangent at your guess, beside that tangent's slope.")
 
 
 def _without_noise(value: Expr, noise: Expr, digits: int = 4) -> Expr:

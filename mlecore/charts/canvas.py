@@ -7,49 +7,52 @@ expression, and the browser redraws for new data without rebuilding the chart.
 from __future__ import annotations
 
 import re
-from collections.abc import Mapping, Sequence
-from typing import Any
+from collections.abc import Iterator, Mapping
+from contextlib import AbstractContextManager, contextmanager
+from dataclasses import replace
+from typing import Any, TypeVar
 
 import numpy as np
 
-from mlecore.charts import drag, layout, palette
-from mlecore.charts.drag import Control, Spec, Track
+from mlecore.charts import drag, layout, palette, text
+from mlecore.charts.drag import Control, Held, Spec, Switch, Track
 from mlecore.charts.expression import Expr, Source, as_expr, calculations, choose, common_source
-from mlecore.charts.figure import SETTINGS, Figure, Start, digest, layered
-from mlecore.charts.layout import WIDE, WIDTH, ZOOM
+from mlecore.charts.figure import SETTINGS, SHOWN, Figure, Part, Start, layered
+from mlecore.charts.heading import Key, Readout, draw_heading
+from mlecore.charts.layout import WIDTH, ZOOM
 from mlecore.charts.panel import Axis, Panel
 from mlecore.domains import Domain
 
-_SWATCHES = {
-    "line": "M-1,-0.15H1V0.15H-1Z",
-    "dashed": "M-1,-0.15H-0.2V0.15H-1ZM0.2,-0.15H1V0.15H0.2Z",
-    "dot": "M-0.55,0A0.55,0.55 0 1 0 0.55,0A0.55,0.55 0 1 0 -0.55,0Z",
-    "diamond": "M0,-0.75L0.75,0L0,0.75L-0.75,0Z",
-    "block": "M-0.7,-0.6H0.7V0.6H-0.7Z",
-}
+H = TypeVar("H", bound=Held)
+
 _LONGEST_LABEL = 32
 
 
 class Canvas:
-    """`name` is an identifier that no other chart on the page has. Links store the controls under it."""
+    """`name` is an identifier that no other chart on the page has. Links store the controls under it.
+
+    With `discovery`, whatever is drawn as an `answer` waits until the learner has committed to a guess.
+    """
 
     zoom = ZOOM
 
-    def __init__(self, name: str) -> None:
+    def __init__(self, name: str, discovery: bool = False) -> None:
         self.name = name
-        self._settings: dict[str, float | str] = {"zoom": 1.0, "reporting": 0.0}
+        self._settings: dict[str, float | str] = {"zoom": 1.0}
         self._tables: dict[str, dict[str, Any]] = {}
         self._signals: dict[str, str] = {}
         self._axes: list[Spec] = []
         self._marks: list[Spec] = []
         self._pads: list[Spec] = []
         self._panels: list[Panel] = []
-        self._controls: list[Control] = []
-        self._starts: list[Start] = []
+        self._parts: dict[str, Part] = {}
+        self._held: dict[str, list[Held]] = {}
         self._params: list[Spec] = []
-        self._readouts: list[tuple[str, Any, Any]] = []
-        self._legend: list[tuple[str, str, str]] = []
+        self._readouts: list[Readout] = []
+        self._legend: list[Key] = []
         self._warning: Expr | None = None
+        self._conditions: list[Expr] = []
+        self.shown = self.held(Part(SHOWN, in_links=discovery), not discovery)
 
     def value(self, value: Any) -> Expr:
         """A number or text that the browser reads from the data."""
@@ -96,50 +99,80 @@ class Canvas:
         axis: Axis,
         domain: Domain | None = None,
         slider: bool = True,
-        reported: bool = True,
+        part: Part | None = None,
     ) -> Control:
-        """A slider along `axis` and a number box. What is typed may lie beyond the axis, but not beyond `domain`.
-
-        Controls that are not `reported` come last. Python and links never hear of them, and new data reset them.
-        """
-        first = f"start{len(self._controls)}"
-        self._settings[first] = float(start)
+        """A slider along `axis` and a number box. What is typed may lie beyond the axis, but not beyond `domain`."""
         label = label if len(label) <= _LONGEST_LABEL else label[: _LONGEST_LABEL - 1] + "…"
         track = Track(self.value(axis.low), self.value(axis.high), axis.log)
-        control = Control(
-            f"{self.name}_{len(self._controls)}", label, Expr(f"{SETTINGS}.{first}"), track, axis.whole, slider
-        )
-        if reported:
-            self._starts.append(Start(first, axis.low, axis.high, axis.whole, domain))
-        else:
-            control.on({"signal": SETTINGS}, Expr(f"{SETTINGS}.{first}"))
+        name, first = self._next(start)
+        control = Control(name, label, Expr(f"{SETTINGS}.{first}"), track, axis.whole, slider)
         rule = control.restrict(domain, self.value)
         warning = self.value(f"{label} must be {rule}. The chart keeps its last allowed value.")
         self._warning = choose(control.allowed, "" if self._warning is None else self._warning, warning)
-        self._controls.append(control)
-        return control
+        return self._keep(control, part or Part(self.name), Start(first, axis.low, axis.high, axis.whole, domain))
 
-    def button(self, label: str, *moves: tuple[Control, Any]) -> Spec:
-        """A button that gives each control its value. Returns the stream of its clicks."""
-        param, clicks = drag.button(f"{self.name}_button{len(self._params)}", label)
+    def switch(self, part: Part, label: str, start: bool = False) -> Switch:
+        name, first = self._next(start)
+        return self._keep(Switch(name, Expr(f"{SETTINGS}.{first}"), label), part, Start(first, 0, 1, True, None))
+
+    def held(self, part: Part, start: float, most: float = 1) -> Held:
+        """A whole number with no control of its own."""
+        name, first = self._next(start)
+        return self._keep(Held(name, Expr(f"{SETTINGS}.{first}")), part, Start(first, 0, most, True, None))
+
+    def _next(self, start: float) -> tuple[str, str]:
+        """The name for one more held value, and that of the setting with its first value."""
+        count = sum(map(len, self._held.values()))
+        self._settings[f"start{count}"] = float(start)
+        return f"{self.name}_{count}", f"start{count}"
+
+    def _keep(self, value: H, part: Part, start: Start) -> H:
+        part = self._parts.get(part.name, part)
+        value.join(Expr(f"token_{part.name}"), len(part.starts))
+        self._parts[part.name] = replace(part, starts=(*part.starts, start))
+        self._held.setdefault(part.name, []).append(value)
+        return value
+
+    @contextmanager
+    def when(self, condition: Any) -> Iterator[None]:
+        """What is drawn here exists only while the condition holds."""
+        self._conditions.append(as_expr(condition))
+        yield
+        self._conditions.pop()
+
+    def answer(self) -> AbstractContextManager[None]:
+        """What is drawn here gives the game away, and so can be held back: in discovery, and from an audience."""
+        return self.when(self.shown)
+
+    def button(self, label: str, *moves: tuple[Held, Any], phase: str = "") -> Spec:
+        """A button that gives each value its new one. Returns the stream of its clicks.
+
+        The page's style sheet shows one whose `phase` is "before" or "after" only on that side of the reveal.
+        """
+        param, clicks = drag.button(f"{self.name}_button{len(self._params)}_{phase}", label)
         self._params.append(param)
-        for control, value in moves:
-            control.on(clicks, self.value(value))
+        for held, value in moves:
+            held.on(clicks, self.value(value))
         return clicks
 
     def signal(self, name: str, start: Any, *handlers: tuple[Any, Any]) -> Expr:
         """State beside the controls, such as whether a replay is running. A handler is (event stream, new value)."""
-        on = [{"events": events, "update": self._use(as_expr(value))} for events, value in handlers]
+        on = [{"events": events, "update": self.use(as_expr(value))} for events, value in handlers]
         self._params.append({"name": name, "value": start, "on": on})
         return Expr(name)
 
     def readout(self, label: Any, value: Any, name: str | None = None) -> None:
         """A figure in large type above the panels. Tests find it by `name`, which defaults to the label."""
-        self._readouts.append((re.sub(r"[^a-z0-9]+", "_", (name or label).lower()).strip("_"), label, value))
+        name = re.sub(r"[^a-z0-9]+", "_", (name or label).lower()).strip("_")
+        self._readouts.append(Readout(name, label, value, self._is_answer))
 
     def legend(self, *entries: tuple[str, str, str]) -> None:
         """Each entry is (label, colour, "line" | "dashed" | "dot" | "diamond" | "block")."""
-        self._legend += entries
+        self._legend += [Key(*entry, self._is_answer) for entry in entries]
+
+    @property
+    def _is_answer(self) -> bool:
+        return any(condition is self.shown for condition in self._conditions)
 
     def label(self, x: Any, y: Any, words: Any, name: str | None = None, **style: Any) -> None:
         """Text at a place given in pixels."""
@@ -164,76 +197,60 @@ class Canvas:
 
     def figure(self, description: str) -> Figure:
         """`description` says what the chart shows, for those who cannot see it."""
-        header = self._draw_legend(self._draw_readouts())
-        places = layout.place(self._panels, header, self.value)
+        header = draw_heading(self, self._readouts, self._legend, len({panel.column for panel in self._panels}))
+        footer = layout.FOOTER * ZOOM * (self._warning is not None)
+        places = layout.place(self._panels, header, footer, self.value)
         if self._warning is not None:
-            bottom = places["height"] = places["height"] + layout.FOOTER * ZOOM
-            self.label(0, bottom - 9 * ZOOM, self._warning, "warning", fontWeight=600, limit=WIDTH)
-        params = [{"name": name, "expr": self._use(value)} for name, value in places.items()]
-        params += [param for control in self._controls for param in control.params(self._use)] + self._params
-        if self._controls:
-            params += [
-                drag.guards([pad["name"] for pad in self._pads]),
-                drag.reporter(self._controls[: len(self._starts)]),
-            ]
+            self.label(0, places["height"] - 9 * ZOOM, self._warning, "warning", fontWeight=600, limit=WIDTH)
+        params = [{"name": name, "expr": self.use(value)} for name, value in places.items()]
+        params += self._state_params() + self._params + [drag.ROOM]
+        if self._warning is not None:
+            params.append(drag.guards([pad["name"] for pad in self._pads]))
         basics = {
             SETTINGS: f"data('{SETTINGS}')[0]",
             # As large as asked, if the window has room.
-            "zoom": f"max(1, min({SETTINGS}.zoom, width / 760, windowSize()[1] / 660))",
+            "zoom": f"max(1, min({SETTINGS}.zoom, width / 760, windowSize()[1] / 600))",
             "wide": f"width >= {layout.NARROWEST_WIDE}",
-            "restart": f"{SETTINGS}.token",
-            "reporting": f"{SETTINGS}.reporting",
+            **{f"token_{name}": f"{SETTINGS}.token_{name}" for name in self._parts},
         }
         params = [{"name": name, "expr": code} for name, code in (basics | self._signals).items()] + params
         spec = layered(self._axes + self._marks + self._pads, params)
-        settings = self._settings | {
-            "token": digest([(self._settings[s.setting], s.low, s.high) for s in self._starts])
-        }
-        return Figure(self.name, description, spec, self._tables, settings, tuple(self._starts))
+        settings = self._settings | {f"token_{name}": "" for name in self._parts}
+        settings |= {f"reported_{name}": 0.0 for name in self._parts}
+        return Figure(self.name, description, spec, self._tables, settings, self._parts)
 
-    def _use(self, value: Expr) -> str:
+    def _state_params(self) -> list[Spec]:
+        """The held values, which the page reads from an unseen mark, and Python from a selection when it asks."""
+        states = {
+            name: text.join(
+                f"{name}|", Expr(f"token_{name}"), "|", Expr(f"[{', '.join(f'+{v.text}' for v in values)}]"), ";"
+            )
+            for name, values in self._held.items()
+        }
+        unseen = {"x": as_expr(0), "y": as_expr(0), "text": text.join(*states.values())}
+        self.add_mark("text", unseen, {"fontSize": 0, "opacity": 0}, name="state")
+        asked = text.join(*(choose(Expr(f"{SETTINGS}.reported_{name}"), state, "") for name, state in states.items()))
+        params = [param for values in self._held.values() for value in values for param in value.params(self.use)]
+        return [*params, drag.reporter(self.use(asked))]
+
+    def use(self, value: Expr) -> str:
+        """The text of an expression, once the signals that it needs are declared."""
         self._signals |= value.signals | (value.source.signals if value.source else {})
         return value.text
 
     def _layer(self, kind: str, channels: dict[str, Expr], style: Spec, name: str | None) -> Spec:
         live = [value for value in style.values() if isinstance(value, Expr)]
         source = common_source(*channels.values(), *live) or Source({"name": SETTINGS})
-        mark = {key: {"expr": self._use(value)} if isinstance(value, Expr) else value for key, value in style.items()}
-        encoding: Spec = {channel: {"value": {"expr": self._use(value)}} for channel, value in channels.items()}
-        transform = [*source.transform, *calculations(*channels.values(), *live)]
+        mark = {key: {"expr": self.use(value)} if isinstance(value, Expr) else value for key, value in style.items()}
+        encoding: Spec = {channel: {"value": {"expr": self.use(value)}} for channel, value in channels.items()}
+        conditions = [{"filter": self.use(condition)} for condition in self._conditions]
+        transform = [*conditions, *source.transform, *calculations(*channels.values(), *live)]
+        if conditions and any("aggregate" in step for step in source.transform):
+            # Filtering first would part this mark's sums from the others', and they would be added up twice.
+            transform = transform[len(conditions) :] + conditions
         if group := encoding.pop("group", None):
             transform.append({"calculate": group["value"]["expr"], "as": "line"})
             encoding["detail"] = {"field": "line", "type": "nominal"}
         mark |= {"type": kind, "aria": "description" in encoding}
         layer = {"data": source.data, "transform": transform, "mark": mark, "encoding": encoding}
         return layer | ({"name": name} if name else {})
-
-    def _draw_readouts(self) -> Expr:
-        """Returns the height that they take."""
-        count = len(self._readouts)
-        across = choose(WIDE, max(count, 4), 2)
-        for index, (name, label, value) in enumerate(self._readouts):
-            left, top = index % across * WIDTH / across, np.floor(index / across) * layout.READOUT_HEIGHT * ZOOM
-            limit = WIDTH / across - 8
-            self.label(left, top + 9 * ZOOM, label, f"label_{name}", fontSize=12.5 * ZOOM, limit=limit, opacity=0.85)
-            size = choose(WIDE, 19, 16) * ZOOM
-            self.label(left, top + 29 * ZOOM, value, f"readout_{name}", fontSize=size, fontWeight=600, limit=limit)
-        return np.ceil(count / across) * layout.READOUT_HEIGHT * ZOOM
-
-    def _draw_legend(self, top: Expr) -> Expr:
-        """Returns where it ends."""
-        if not self._legend:
-            return top
-        labels, colours, kinds = zip(*self._legend, strict=True)
-        (wide_left, wide_row), (left, row) = (layout.legend_places(labels, wide) for wide in (True, False))
-        shapes: Sequence[str] = [_SWATCHES[kind] for kind in kinds]
-        words, colour, shape, *places = self.table(
-            words=labels, colour=colours, shape=shapes, wide_left=wide_left, left=left, wide_row=wide_row, row=row
-        )
-        x = ZOOM * choose(WIDE, *places[:2])
-        y = top + ZOOM * layout.LEGEND_ROW * (choose(WIDE, *places[2:]) + 0.5)
-        style = {"shape": shape, "fill": colour, "size": 300 * ZOOM**2, "opacity": 1, "strokeWidth": 0}
-        self.add_mark("point", {"x": x + 9 * ZOOM, "y": y}, style)
-        self.label(x + 23 * ZOOM, y, words, "legend", fontSize=12.5 * ZOOM)
-        rows = choose(WIDE, self.value(wide_row[-1] + 1), self.value(row[-1] + 1))
-        return top + ZOOM * (layout.LEGEND_ROW * rows + 4)

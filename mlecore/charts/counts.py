@@ -37,7 +37,7 @@ def score_balance(fit: Fit) -> Figure:
         panel.rectangles(0, 0.1, expected, 0.9, palette.GUESS, opacity=0.85)
         panel.vertical(observed, palette.DATA, strokeDash=palette.DOTTED)
     view.key("Observed", palette.DATA, "block")
-    view.surface(regions=True)
+    view.hill(regions=True)
     return view.figure("Observed and expected totals under your guess, beside the log-likelihood surface.")
 
 
@@ -45,7 +45,7 @@ def separated_view(x: Any, y: Any) -> Figure:
     """The linked view of outcomes that x = 0 splits perfectly. The log-likelihood only approaches 0."""
     response = REGRESSIONS["binomial"]
     hill = landscape.of_predictors(response, y, 1.0, x, 0.0, {"trials": 1}, landscape.LINE)
-    return line_view(hill, response, "x", "outcome", start=(-3, 1), ranges=[Window(-12, 12), Window(-1, 12)])
+    return line_view(LinkedView("guess", hill, (-3, 1), [Window(-12, 12), Window(-1, 12)]), response, "x", "outcome")
 
 
 def log_link_or_log_y(fit: Fit, x_label: str, y_label: str) -> Figure:

@@ -25,7 +25,7 @@ def without_constant(hill: Landscape, constant: float) -> Figure:
     view = LinkedView("guess", hill)
     canvas, (guess,) = view.canvas, view.guess
     values, heights = curve(hill, view.ranges[0])
-    up = Axis.around("log L", [hill.top - 9, hill.top - constant], 0.08)
+    up = Axis.around("log-likelihood", [hill.top - 9, hill.top - constant], 0.08)
     panel = canvas.panel(view.axes[0], up, "Drag along the curves", height=250)
     panel.vertical(guess, palette.GUESS, strokeDash=palette.DOTTED)
     for label, shift, colour, swatch in (
@@ -41,6 +41,7 @@ def without_constant(hill: Landscape, constant: float) -> Figure:
         view.key(label, colour, swatch)
     canvas.readout("The constant", text.fixed(canvas.value(constant)))
     panel.drag(guess)
+    view.offer_maximum()
     return view.figure("The log-likelihood with and without its constant: one curve at two heights.")
 
 
@@ -48,7 +49,9 @@ def residuals_by_slope(x: Any, y: Any) -> Figure:
     """A line through the middle of the data at a whole slope, and the histogram of what it leaves."""
     canvas, slopes = Canvas("tilt"), np.arange(_STEEPEST + 1)
     slope = canvas.control("slope β", 0, Axis("", 0, _STEEPEST, whole=True))
-    scatter = canvas.panel(Axis.around("x", x), Axis.around("y", y), "The data, and your line", height=240)
+    scatter = canvas.panel(
+        Axis.around("x", x), Axis.around("y", y), "The data, and your line: drag upwards to tilt it", height=240
+    )
     scatter.cloud(x, y, palette.DATA, 5, 0.6)
     along = canvas.sweep(scatter.x, 2)
     scatter.line(along, canvas.value(y.mean()) + slope * (along - canvas.value(x.mean())), palette.GUESS, strokeWidth=3)
@@ -70,6 +73,7 @@ def residuals_by_slope(x: Any, y: Any) -> Figure:
     sigma = np.sqrt(var_y - 2 * slope * covariance + slope**2 * var_x)
     along = canvas.sweep(shape.x)
     shape.line(along, np.exp(FAMILIES["normal"].logpdf(along, 0, sigma)), palette.GUESS, strokeWidth=3)
+    scatter.drag(y=slope, through=lambda height: _STEEPEST * scatter.y.position(height))
     canvas.readout("Spread of the residuals", text.number(sigma), "spread")
     canvas.legend(("Data", palette.DATA, "block"), ("Your guess", palette.GUESS, "line"))
     return canvas.figure("Two clusters of points with a line, beside the histogram of that line's residuals.")

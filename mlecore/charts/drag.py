@@ -23,6 +23,16 @@ REPORT = "state"
 
 POINTER_X = Expr("x()", EVENT)
 POINTER_Y = Expr("y()", EVENT)
+ANY_GESTURE = [
+    {"source": "window", "type": "pointermove", "filter": ["event.buttons"]},
+    *({"source": "window", "type": kind} for kind in ("pointerup", "input")),
+]
+ROOM = {
+    "name": "room",
+    "value": 0,
+    "on": [{"events": {"source": "window", "type": "setroom"}, "update": "event.detail"}],
+}
+"""The height in pixels that the page can spare for a chart that must fit the window, or 0."""
 
 
 @dataclass(frozen=True)
@@ -44,16 +54,57 @@ class Track:
         return self.low + position * (self.high - self.low)
 
 
-class Control(Expr):
+class Held(Expr):
+    """A number that the chart keeps, and that events can change."""
+
+    def __init__(self, name: str, start: Expr) -> None:
+        super().__init__(name)
+        self.start = start
+        self._handlers: list[tuple[Any, Expr]] = []
+
+    def join(self, token: Expr, place: int) -> None:
+        """Go back to the start when `token` changes, and take the value that the page sends for it."""
+        sent = Expr(f"event.detail.token == {token.text} ? event.detail.values[{place}] : {self._kept}", EVENT)
+        self._handlers += [({"signal": token.text}, self.start), ({"source": "window", "type": "setpart"}, sent)]
+
+    def on(self, events: Any, value: Any) -> None:
+        """Take `value` whenever the Vega event stream fires."""
+        self._handlers.append((events, as_expr(value)))
+
+    def params(self, use: Callable[[Expr], str]) -> list[Spec]:
+        """The Vega-Lite params. `use` declares the signals that an expression needs, and gives its text."""
+        on = [{"events": events, "update": use(value)} for events, value in self._handlers]
+        return [{"name": self._kept, "init": use(self.start), "on": on}]
+
+    @property
+    def _kept(self) -> str:
+        return self.text
+
+
+class Switch(Held):
+    """A tick box, for what changes only how a fit is drawn."""
+
+    def __init__(self, name: str, start: Expr, label: str) -> None:
+        super().__init__(name, start)
+        self.label = label
+        self.clicks, self.ticked = _input_event("change", name), Expr("event.target.checked", EVENT)
+
+    def params(self, use: Callable[[Expr], str]) -> list[Spec]:
+        return [super().params(use)[0] | {"bind": {"input": "checkbox", "name": self.label}}]
+
+
+class Control(Held):
     """A number that the visitor sets by dragging, by slider or by typing. It keeps its last allowed value."""
 
     def __init__(self, name: str, label: str, start: Expr, track: Track, whole: bool, slider: bool) -> None:
-        super().__init__(name)
+        super().__init__(name, start)
         self.label, self.track, self.whole, self.has_slider = label, track, whole, slider
         self.allowed = as_expr(True)
-        self._start = start
-        self._typed = vega("({0} === '' ? NaN : toNumber({0}))", Expr(f"{name}_box"))
-        self._handlers: list[tuple[Any, Expr]] = []
+        self._typed = vega("({0} === '' ? NaN : toNumber({0}))", Expr(self._kept))
+
+    @property
+    def _kept(self) -> str:
+        return f"{self.text}_box"
 
     def restrict(self, domain: Domain | None, value: Callable[[Any], Expr]) -> str:
         """Refuse typed values outside `domain`, and say what is allowed. Whole numbers stay on the track."""
@@ -69,44 +120,32 @@ class Control(Expr):
         self.allowed = above & (typed <= upper if domain.upper_closed else typed < upper)
         return domain.description
 
-    def on(self, events: Any, value: Any) -> None:
-        """Take `value` whenever the Vega event stream fires."""
-        self._handlers.append((events, as_expr(value)))
-
     def follow(self, pad: str, value: Expr) -> None:
         """Take `value`, an expression of the pointer, while the named mark is held."""
-        down = {"markname": f"{pad}_marks", "type": "pointerdown"}
-        up = {"merge": [{"source": "window", "type": kind} for kind in ("pointerup", "pointercancel")]}
-        moves = {"source": "window", "type": "pointermove", "consume": True, "between": [down, up]}
-        self.on([down, moves], self.rounded(value))
+        self.on([pressed(pad), dragged(pad)], self.rounded(value))
 
     def rounded(self, value: Expr) -> Any:
         """`value` kept on the track, with no more digits than the hand can mean."""
         kept = np.clip(value, self.track.low, self.track.high)
         if self.whole:
             return np.rint(kept)
-        step = kept * (self.track.value(1 / SLIDER_STEPS) / self.track.low - 1) if self.track.log else self._step()
-        decimals = -np.floor(np.log10(step) + 1e-9)
-        # Multiplying and dividing by whole powers of ten gives 3.3, where multiplying by 0.1 gives 3.3000000000000003.
-        template = "({1} > 0 ? round({0} * pow(10, {1})) / pow(10, {1}) : round({0} / pow(10, -{1})) * pow(10, -{1}))"
-        return np.clip(vega(template, kept, decimals), self.track.low, self.track.high)
+        step = kept * (self.track.value(1 / SLIDER_STEPS) / self.track.low - 1) if self.track.log else self.step
+        return np.clip(rounded(kept, step), self.track.low, self.track.high)
 
-    def _step(self) -> Expr:
+    @property
+    def step(self) -> Expr:
         return (self.track.high - self.track.low) / SLIDER_STEPS
 
     def params(self, use: Callable[[Expr], str]) -> list[Spec]:
-        """The Vega-Lite params. `use` declares the signals that an expression needs, and gives its text."""
         params: list[Spec] = []
-        handlers = [({"signal": "restart"}, self._start), *self._handlers]
         if self.has_slider:
             position = np.rint(SLIDER_STEPS * np.clip(self.track.position(self), 0, 1))
             slider = {"input": "range", "min": 0, "max": SLIDER_STEPS, "step": 1, "name": self.label}
             params.append({"name": f"{self.text}_slider", "update": use(position), "bind": slider})
-            handlers.append((_input_event("input", f"{self.text}_slider"), self._slid(position)))
+            self.on(_input_event("input", f"{self.text}_slider"), self._slid(position))
         label = f"{self.label}, typed" if self.has_slider else self.label
         box = {"input": "number", "step": 1 if self.whole else "any", "name": label}
-        on = [{"events": events, "update": use(value)} for events, value in handlers]
-        params.append({"name": f"{self.text}_box", "init": self._start.text, "bind": box, "on": on})
+        params.append(super().params(use)[0] | {"bind": box})
         params.append({"name": self.text, "value": 0, "update": use(choose(self.allowed, self._typed, self))})
         return params
 
@@ -119,6 +158,23 @@ class Control(Expr):
         # An arrow key moves one position, which must move a whole number by one.
         nudged = np.clip(self + wanted - position, self.track.low, self.track.high)
         return choose((abs(wanted - position) == 1) & (value == self), nudged, value)
+
+
+def rounded(value: Any, step: Any) -> Expr:
+    """`value` to the decimal place of `step`."""
+    decimals = -np.floor(np.log10(step) + 1e-9)
+    # Multiplying and dividing by whole powers of ten gives 3.3, where multiplying by 0.1 gives 3.3000000000000003.
+    template = "({1} > 0 ? round({0} * pow(10, {1})) / pow(10, {1}) : round({0} / pow(10, -{1})) * pow(10, -{1}))"
+    return vega(template, value, decimals)
+
+
+def pressed(pad: str) -> Spec:
+    return {"markname": f"{pad}_marks", "type": "pointerdown"}
+
+
+def dragged(pad: str) -> Spec:
+    up = {"merge": [{"source": "window", "type": kind} for kind in ("pointerup", "pointercancel")]}
+    return {"source": "window", "type": "pointermove", "consume": True, "between": [pressed(pad), up]}
 
 
 def _input_event(kind: str, name: str) -> Spec:
@@ -150,11 +206,10 @@ def guards(pads: list[str]) -> Spec:
     return {"name": "guards", "value": 0, "on": [{"events": events, "update": "0"}]}
 
 
-def reporter(controls: list[Control]) -> Spec:
-    """While Python asks for it, write the controls into a selection, which Streamlit sends when a gesture ends."""
-    state = f"join([restart, {', '.join(control.text for control in controls)}], ',')"
+def reporter(state: str) -> Spec:
+    """Write `state` into a selection, which Streamlit sends when a gesture ends. Nothing is sent while it is empty."""
     row = f"{{unit: '', fields: [{{type: 'E', field: '{REPORT}'}}], values: [{state}]}}"
-    return {"name": "reported", "update": f"reporting ? modify('{REPORT}_store', {row}, true) : 0"}
+    return {"name": "reported", "update": f"{state} ? modify('{REPORT}_store', {row}, true) : 0"}
 
 
 SELECTION = {
@@ -166,10 +221,10 @@ SELECTION = {
 EVENTS_CONFIG = {"defaults": {"allow": ["wheel", "touchstart"]}}
 
 
-def read_report(selection: Any) -> tuple[str, list[float]] | None:
-    """The token and the control values in a selection that `reporter` wrote, if it holds them."""
+def read_report(selection: Any) -> dict[str, list[float]]:
+    """The values for each token in a selection that `reporter` wrote."""
     try:
-        token, *values = selection[REPORT][0][REPORT].split(",")
-        return token, [float(value) for value in values]
+        parts = (part.split("|") for part in selection[REPORT][0][REPORT].split(";") if part)
+        return {token: [float(value) for value in values.split(",")] for _, token, values in parts}
     except (LookupError, AttributeError, TypeError, ValueError):
-        return None
+        return {}

@@ -142,6 +142,16 @@ def joined(piece: Expr, batch: Expr) -> Expr:
     return Expr("join(pluck(datum.rows, 'piece'), '')", Source(rows.data, steps, rows.signals | piece.signals))
 
 
+def tally(group: Expr) -> tuple[Expr, Expr]:
+    """The different values in a column, and how many rows have each."""
+    rows = group.source
+    assert rows is not None, "only a column can be tallied"
+    count = {"aggregate": [{"op": "count", "as": "count"}], "groupby": ["group"]}
+    steps = (*rows.transform, *calculations(group), {"calculate": group.text, "as": "group"}, count)
+    counted = Source(rows.data, steps, rows.signals | group.signals)
+    return Expr("datum.group", counted), Expr("datum.count", counted)
+
+
 def only(condition: Expr, *columns: Expr) -> list[Expr]:
     """The columns, for just the rows that meet the condition."""
     rows = common_source(condition, *columns)

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
-import hashlib
+import json
 import math
+import re
+import uuid
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
@@ -16,6 +18,8 @@ from mlecore.charts.drag import Spec
 from mlecore.domains import Domain
 
 SETTINGS = "settings"
+SHOWN = "shown"
+"""The part that says whether a chart's answers have been revealed."""
 
 _FONT = {"expr": "12.5 * zoom"}
 _CONFIG = {
@@ -60,6 +64,20 @@ class Start:
 
 
 @dataclass(frozen=True)
+class Part:
+    """Some of a chart's values, which are kept, restored and put in a link together, under `name`."""
+
+    name: str
+    starts: tuple[Start, ...] = ()
+    in_links: bool = True
+    about: str | None = ""
+    """What the values depend on besides the page's choice of data. None if they do not depend even on that."""
+
+    def accepts(self, values: Sequence[float]) -> bool:
+        return len(values) == len(self.starts) and all(map(Start.allows, self.starts, values))
+
+
+@dataclass(frozen=True)
 class Figure:
     name: str
     description: str
@@ -67,12 +85,7 @@ class Figure:
     """It holds no data, so new data update a chart in place."""
     tables: dict[str, dict[str, NDArray[Any]]]
     settings: dict[str, float | str]
-    starts: tuple[Start, ...]
-
-    @property
-    def token(self) -> str:
-        """Changes when the controls should go back to their first values."""
-        return str(self.settings["token"])
+    parts: dict[str, Part]
 
     def datasets(self) -> dict[str, dict[str, Any]]:
         return {SETTINGS: {name: [value] for name, value in self.settings.items()}, **self.tables}
@@ -80,13 +93,15 @@ class Figure:
     def with_settings(self, **settings: float | str) -> Figure:
         return replace(self, settings=self.settings | settings)
 
-    def accepts(self, values: Sequence[float]) -> bool:
-        return len(values) == len(self.starts) and all(map(Start.allows, self.starts, values))
+    def first_values(self, part: str) -> list[float]:
+        return [float(self.settings[start.setting]) for start in self.parts[part].starts]
 
-    def starting_at(self, values: Sequence[float]) -> Figure:
-        """The same figure with its controls set to `values`, in the order that they were made."""
-        moved = {start.setting: float(value) for start, value in zip(self.starts, values, strict=True)}
-        return self.with_settings(**moved, token=digest([self.token, *values]))
+    def starting(self, part: str, token: str, values: Sequence[float], reported: bool) -> Figure:
+        """The same figure with one part at `values`. It goes back to them whenever `token` changes."""
+        moved = {start.setting: float(value) for start, value in zip(self.parts[part].starts, values, strict=True)}
+        return replace(
+            self, settings={**self.settings, **moved, f"token_{part}": token, f"reported_{part}": 1.0 * reported}
+        )
 
     def _repr_mimebundle_(self, **_: Any) -> Any:
         """Draws the figure in a notebook, through Altair's current renderer."""
@@ -96,20 +111,18 @@ class Figure:
             name: [dict(zip(table, row, strict=True)) for row in zip(*map(_plain, table.values()), strict=True)]
             for name, table in self.datasets().items()
         }
+        # Sliders and buttons are known by name throughout the page, so each output needs names of its own.
+        spec = json.loads(re.sub(rf"\b{self.name}_(?=\d|button)", f"c{uuid.uuid4().hex}_", json.dumps(self.spec)))
         render = alt.renderers.get()
         assert render is not None
         look = {"width": 820, "background": "transparent", "description": self.description}
-        return render({**self.spec, **look, "datasets": rows}, embed_options={"renderer": "svg"})
+        return render({**spec, **look, "datasets": rows}, embed_options={"renderer": "svg"})
 
 
 def _plain(column: Any) -> list[Any]:
     """JSON has no infinity, but JavaScript reads its name as one."""
     names = {math.inf: "Infinity", -math.inf: "-Infinity"}
     return [names.get(value, value) for value in np.asarray(column).tolist()]
-
-
-def digest(values: Sequence[Any]) -> str:
-    return "t" + hashlib.blake2s(repr(list(values)).encode(), digest_size=6).hexdigest()
 
 
 def layered(layers: list[Spec], params: list[Spec]) -> Spec:

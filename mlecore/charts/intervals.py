@@ -5,6 +5,7 @@ The examples are fixed and few, so each chart is made once.
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from functools import cache
 from typing import Any
 
@@ -13,7 +14,7 @@ import numpy as np
 from mlecore.charts import palette, text
 from mlecore.charts.canvas import Canvas
 from mlecore.charts.drag import Control
-from mlecore.charts.expression import Expr, vega
+from mlecore.charts.expression import Expr, choose, vega
 from mlecore.charts.figure import Figure
 from mlecore.charts.linked import title_of
 from mlecore.charts.lookup import beside, entry, interpolated
@@ -29,7 +30,7 @@ COLOURS = {"profile": palette.MAXIMUM, "wald": palette.RIVAL, "bootstrap": palet
 
 _MOST_COPIES = 50
 _CUT = multiplier(0.95) ** 2 / 2
-_FROM_PEAK = "log L − its maximum"
+_FROM_PEAK = "log-likelihood − its maximum"
 _DROPS = (0.5, _CUT, 5.0, 12.0, 40.0)
 _CURVE_KEYS = (("Log-likelihood", palette.MAXIMUM, "line"), ("Parabola", palette.RIVAL, "dashed"))
 
@@ -54,7 +55,7 @@ def curvature(section: Section) -> Figure:
     hill.text(peak + se, -0.5, "± 1 standard error", align="left", dx=10, dy=-6)
     hill.peak_marker(peak, 0)
 
-    axes = Axis("standard errors from the estimate", -3, 3), Axis("log L − max", -4.5, 0.4)
+    axes = Axis("standard errors from the estimate", -3, 3), Axis("drop", -4.5, 0.4)
     magnified = canvas.panel(*axes, "The same two curves, rescaled", 1, 110)
     magnified.line((value - peak) / se, -copies * drop, palette.MAXIMUM, interpolate="monotone")
     _parabola(magnified, 0, 1)
@@ -163,12 +164,15 @@ def intervals(section: Section) -> Figure:
 def three_tests(section: Section) -> Figure:
     """A height, a distance and a slope on one curve, and their statistics on the χ² distribution."""
     canvas, example = Canvas("null"), section.example
-    null = _value_control(canvas, section, f"null value of {example.symbol}", example.null)
-    place, peak, se = section.position(null), canvas.value(example.estimate), canvas.value(example.se)
-    ratio, score = (
-        interpolated(canvas, section.signed_root(statistic), place) ** 2
-        for statistic in (2 * section.drop, section.score_statistic)
-    )
+    wide, peak, se = section.wider, canvas.value(example.estimate), canvas.value(example.se)
+    null = _value_control(canvas, section, f"null value of {example.symbol}", example.null, wide)
+    is_near = (null >= null.track.low) & (null <= null.track.high)
+
+    def at_null(column: Callable[[Section], np.ndarray]) -> Expr:
+        return choose(is_near, *(interpolated(canvas, column(s), s.position(null)) for s in (section, wide)))
+
+    ratio = at_null(lambda s: s.signed_root(2 * s.drop)) ** 2
+    score = at_null(lambda s: s.signed_root(s.score_statistic)) ** 2
     depth = max(5.0, 1.3 * float(np.interp(example.null, section.values, section.drop)))
     hill = _hill(canvas, section, -depth, "Drag the null value", height=290)
     hill.line(section.values, -section.drop, palette.MAXIMUM, strokeWidth=2)
@@ -176,7 +180,7 @@ def three_tests(section: Section) -> Figure:
     hill.vertical(null, palette.GUESS, strokeDash=palette.DOTTED)
     hill.segments(null, 0, null, -ratio / 2, palette.MAXIMUM, strokeWidth=6)
     hill.segments(peak, 0, null, 0, palette.RIVAL, strokeWidth=6)
-    slope = interpolated(canvas, section.slope, place)
+    slope = at_null(lambda s: s.slope)
     # The tangent keeps one length on the screen, however steep it is.
     run = 0.17 / np.sqrt((hill.x.high - hill.x.low) ** -2 + (slope / (hill.y.high - hill.y.low)) ** 2)
     hill.segments(
@@ -201,7 +205,7 @@ def three_tests(section: Section) -> Figure:
         ("Wald", "the distance", ((null - peak) / se) ** 2, palette.RIVAL, 0.28),
         ("Score", "the slope", score, palette.EXTRA, 0.18),
     ):
-        canvas.readout(title, text.join(text.fixed(statistic, 2), ", p = ", text.number(_p_value(statistic), 3)))
+        canvas.readout(title, text.join(text.fixed(statistic, 2), ", p ", _p_text(statistic)))
         canvas.legend((f"{title}: {measure}", colour, "block"))
         _flag(reference, statistic, height, title, colour)
     return canvas.figure("Three tests of a null value measured on the log-likelihood, and placed on the χ² curve.")
@@ -229,9 +233,15 @@ def _p_value(statistic: Any) -> Expr:
     return 2 * vega("cumulativeNormal({})", -np.sqrt(statistic))
 
 
-def _value_control(canvas: Canvas, section: Section, label: str, start: float) -> Control:
-    low, high = section.low, section.high
-    return canvas.control(label, float(f"{start:.3g}"), Axis("", low, high), Domain(low, high, True, True))
+def _p_text(statistic: Expr) -> Expr:
+    p = _p_value(statistic)
+    return choose(p < 1e-200, "< 1e-200", text.join("= ", text.number(p, 3)))
+
+
+def _value_control(canvas: Canvas, section: Section, label: str, start: float, typed: Section | None = None) -> Control:
+    """Its slider covers `section`, and its box takes any value in `typed`."""
+    domain = Domain((typed or section).low, (typed or section).high, True, True)
+    return canvas.control(label, float(f"{start:.3g}"), Axis("", section.low, section.high), domain)
 
 
 def _hill(canvas: Canvas, section: Section, floor: float, title: str, height: int, across: Axis | None = None) -> Panel:

@@ -7,6 +7,7 @@ placed by the expressions made here. Sizes are in pixels at zoom 1.
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,7 +15,7 @@ from numpy.typing import NDArray
 from mlecore.charts.expression import Expr, choose
 from mlecore.charts.panel import Panel
 
-ZOOM, WIDE, WIDTH = Expr("zoom"), Expr("wide"), Expr("width")
+ZOOM, WIDE, WIDTH, ROOM = Expr("zoom"), Expr("wide"), Expr("width"), Expr("room")
 NARROWEST_WIDE = 620
 READOUT_HEIGHT = 48
 LEGEND_ROW = 21
@@ -55,34 +56,40 @@ def _margin(panels: Sequence[Panel]) -> float:
     return max(26 + _CHARACTER * p.y_axis.label_length() if p.y_axis.title is not None else 12 for p in panels)
 
 
-def _stack(panels: Sequence[Panel], stretch: float) -> tuple[dict[str, tuple[float, float]], float]:
+def _stack(panels: Sequence[Panel], heights: Sequence[Any]) -> tuple[dict[str, tuple[Any, Any]], Any]:
     """Each panel's top and height, one under another, and the height of them all."""
     places, bottom = {}, 0.0
-    for panel in panels:
-        height = max(stretch * panel.wanted_height, min(panel.wanted_height, 80))
+    for panel, height in zip(panels, heights, strict=True):
         places[panel.name] = (bottom + _above(panel), height)
-        bottom += _above(panel) + height + _below(panel)
+        bottom = bottom + _above(panel) + height + _below(panel)
     return places, bottom
 
 
-def place(panels: Sequence[Panel], header: Expr, value: Callable[[float], Expr]) -> dict[str, Expr]:
+def place(panels: Sequence[Panel], header: Expr, footer: Expr, value: Callable[[float], Expr]) -> dict[str, Expr]:
     """The signals that give each panel's box and the canvas's height."""
     columns = [[panel for panel in panels if panel.column == index] for index in sorted({p.column for p in panels})]
-    tallest = max(_stack(column, 1)[1] for column in columns)
-    stacked, stacked_height = _stack(panels, _STACKED_SHARE if len(panels) > 1 else 0.9)
-    share = (WIDTH + _GAP * ZOOM) / len(columns)
-    signals = {"height": header + ZOOM * choose(WIDE, tallest, stacked_height)}
+    wanted = [sum(panel.wanted_height for panel in column) for column in columns]
+    edges = [sum(_above(panel) + _below(panel) for panel in column) for column in columns]
+
+    def height_at(share: float) -> float:
+        return max(edge + share * height for edge, height in zip(edges, wanted, strict=True))
+
+    least, most = (choose(ZOOM > 1, height_at(large), height_at(usual)) for large, usual in ((0.4, 0.7), (1.6, 1.1)))
+    tallest = choose(ROOM > 0, np.clip((ROOM - header - footer) / ZOOM, least, most), height_at(1))
+    share = _STACKED_SHARE if len(panels) > 1 else 0.9
+    stacked, stacked_height = _stack(panels, [max(share * p.wanted_height, min(p.wanted_height, 80)) for p in panels])
+    width = (WIDTH + _GAP * ZOOM) / len(columns)
+    signals = {"height": header + footer + ZOOM * choose(WIDE, tallest, stacked_height)}
     for index, column in enumerate(columns):
-        wanted = sum(panel.wanted_height for panel in column)
-        beside, _ = _stack(column, 1 + (tallest - _stack(column, 1)[1]) / wanted)
-        edge = choose(WIDE, index * share, 0)
+        beside, _ = _stack(column, [(tallest - edges[index]) * (p.wanted_height / wanted[index]) for p in column])
+        edge = choose(WIDE, index * width, 0)
         margin = ZOOM * choose(WIDE, value(_margin(column)), value(_margin(panels)))
         for panel in column:
             top, height = (choose(WIDE, *pair) for pair in zip(beside[panel.name], stacked[panel.name], strict=True))
             signals |= {
                 f"{panel.name}_edge": edge,
                 f"{panel.name}_left": edge + margin,
-                f"{panel.name}_width": choose(WIDE, share - _GAP * ZOOM, WIDTH) - margin - _RIGHT,
+                f"{panel.name}_width": choose(WIDE, width - _GAP * ZOOM, WIDTH) - margin - _RIGHT,
                 f"{panel.name}_top": header + ZOOM * top,
                 f"{panel.name}_height": ZOOM * height,
             }

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from functools import reduce
+from functools import cached_property, reduce
 from typing import Any, Literal
 
 import numpy as np
@@ -11,24 +11,26 @@ import numpy as np
 from mlecore import formatting
 from mlecore.charts import palette, text
 from mlecore.charts.canvas import Canvas
+from mlecore.charts.contours import draw_contours, has_regions
 from mlecore.charts.expression import Expr, choose, totals
 from mlecore.charts.figure import Figure
+from mlecore.charts.fog import Fog
 from mlecore.charts.panel import Axis, Panel
 from mlecore.families import Parameter
 from mlecore.inference import surface as shapes
 from mlecore.inference.condense import condense
 from mlecore.inference.landscape import Landscape
-from mlecore.inference.windows import Window, first_guess, windows
+from mlecore.inference.windows import USUAL_DROP, Window, first_guess, windows
 
 Scale = Literal["likelihood", "log", "negative log"]
+Reading = Literal["log", "below", "likelihood", "relative"]
 
+ALL_READINGS: tuple[Reading, ...] = ("log", "likelihood", "below", "relative")
+LOG_READINGS: tuple[Reading, ...] = ("log", "below")
 _MOST_ROWS = 1000
 _ENOUGH_ROWS = 100
 _SHOWN_ERROR = 5e-4
 _MOST_TERMS = 100
-_CONFIDENCE = (0.5, 0.95, 0.99)
-_DROPS = (0.5, 2.0, 5.0)
-_FAINT_DROPS = (12.0, 40.0, 200.0)
 
 
 def title_of(parameter: Parameter) -> str:
@@ -41,10 +43,11 @@ def _short_title(parameter: Parameter) -> str:
 
 
 class LinkedView:
-    """A canvas with a control for each parameter of a landscape, and the panels that follow those controls.
+    """A canvas with a control for each parameter of a landscape. A step adds the panels and read-outs that it needs.
 
-    Draw a scene of the data with `guess`, then call `hill` and `figure`. The guess begins at `start`, or else a little
-    off the peak. The parameters are shown over `ranges`, or else as far as the likelihood is worth seeing.
+    The guess begins at `start`, or else a little off the peak. The parameters are shown over `ranges`, or else until
+    the log-likelihood has fallen by `drop`. With `discovery`, the likelihood shows only where the learner has been,
+    and its maximum only once they commit or ask.
     """
 
     def __init__(
@@ -53,13 +56,13 @@ class LinkedView:
         landscape: Landscape,
         start: Sequence[float] | None = None,
         ranges: Sequence[Window] | None = None,
+        drop: float = USUAL_DROP,
+        discovery: bool = False,
     ) -> None:
-        self.canvas, self.landscape = Canvas(name), landscape
-        self.ranges = ranges or windows(landscape, include=[start] if start else [])
+        self.canvas, self.landscape, self.drop, self.discovery = Canvas(name, discovery), landscape, drop, discovery
+        self.ranges = ranges or windows(landscape, drop, [start] if start else [])
         self.start = start or first_guess(landscape, self.ranges)
-        self.axes = [
-            Axis(title_of(p), w.low, w.high, w.log) for p, w in zip(landscape.parameters, self.ranges, strict=True)
-        ]
+        self.axes = self._axes()
         self.guess = [
             self.canvas.control(_short_title(parameter), value, axis, parameter.domain)
             for parameter, value, axis in zip(landscape.parameters, self.start, self.axes, strict=True)
@@ -67,12 +70,17 @@ class LinkedView:
         self.condensed = condense(landscape, self.ranges, _ENOUGH_ROWS if landscape.sufficient else _MOST_ROWS)
         self._quickest = landscape if landscape.total else self.condensed
         self.row, self.weight = self.send_rows(self.condensed)
-        (self.loglik,) = totals(self.weight * landscape.term(self.row, *self.guess))
-        self._top = self.canvas.value(landscape.top)
-        self._keys: dict[str, tuple[str, str]] = {"Your guess": (palette.GUESS, "dot")}
-        if landscape.peak:
-            self.canvas.button("Jump to the maximum", *zip(self.guess, landscape.peak, strict=True))
-            self.key("Maximum", palette.MAXIMUM, "diamond")
+        (self.loglik,) = totals(self.weight * landscape.term(self.row, *self.point))
+        self.key("Your guess", palette.GUESS, "dot")
+
+    def _axes(self) -> list[Axis]:
+        parameters = self.landscape.parameters
+        return [Axis(title_of(p), w.low, w.high, w.log) for p, w in zip(parameters, self.ranges, strict=True)]
+
+    @property
+    def point(self) -> Sequence[Expr]:
+        """The guess, as the landscape's parameters."""
+        return self.guess
 
     def send_rows(self, landscape: Landscape) -> tuple[dict[str, Expr], Expr]:
         """What `landscape.term` takes as a row, and the rows' weights."""
@@ -81,22 +89,43 @@ class LinkedView:
 
     def key(self, label: str, colour: str, swatch: str) -> None:
         """Add an entry to the legend."""
-        self._keys[label] = (colour, swatch)
+        self.canvas.legend((label, colour, swatch))
 
-    def read_out(self) -> None:
-        """The log-likelihood of the guess and its distance from the top, as logs and as plain numbers."""
+    def offer_maximum(self, peak: Sequence[Any] | None = None, swatch: str = "diamond") -> None:
+        """The buttons that lead to the peak, and its entry in the legend."""
+        canvas = self.canvas
+        to_peak = list(zip(self.guess, peak or self.landscape.round_peak, strict=True))
+        if self.discovery:
+            canvas.button("Commit to this guess", (canvas.shown, 1), phase="before")
+            canvas.button("Show me", (canvas.shown, 1), *to_peak, phase="before")
+        canvas.button("Jump to the maximum", *to_peak, phase="after")
+        with canvas.answer():
+            self.key("Maximum", palette.MAXIMUM, swatch)
+
+    def read_out(self, *readings: Reading) -> None:
+        """The likelihood of the guess and how it compares with the top, as logs and as plain numbers."""
         canvas = self.canvas
         # Without sufficient statistics, condensed rows are known to be right only within the ranges.
         checked = canvas.value(self.condensed is self.landscape or self.landscape.sufficient) | reduce(
             np.bitwise_and, ((control >= control.track.low) & (control <= control.track.high) for control in self.guess)
         )
         about = choose(canvas.value(self.condensed.error < _SHOWN_ERROR) & checked, "", "≈ ")
-        below = np.maximum(self._top - self.loglik, 0)
+        below = np.maximum(canvas.value(self.landscape.top) - self.loglik, 0)
         summit = "maximum" if self.landscape.peak else "ceiling"
-        canvas.readout("Log-likelihood", text.join(about, text.fixed(self.loglik)))
-        canvas.readout(f"Below the {summit} by", text.join(about, text.fixed(below)), "below")
-        canvas.readout("Likelihood", text.join(about, text.from_log(self.loglik)))
-        canvas.readout(f"Likelihood ÷ its {summit}", text.join(about, text.from_log(-below)), "relative")
+        own = {
+            "log": ("Log-likelihood", text.fixed(self.loglik)),
+            "likelihood": ("Likelihood", text.from_log(self.loglik)),
+        }
+        compared = {
+            "below": (f"Below the {summit} by", text.fixed(below)),
+            "relative": (f"Likelihood ÷ its {summit}", text.from_log(-below)),
+        }
+        for reading in readings or ALL_READINGS:
+            if reading in own:
+                canvas.readout(own[reading][0], text.join(about, own[reading][1]))
+                continue
+            with canvas.answer():
+                canvas.readout(compared[reading][0], text.join(about, compared[reading][1]), reading)
 
     def contributions(self, x: Axis, column: str) -> None:
         """Each observation's log-density under the guess, against one of its columns."""
@@ -106,11 +135,13 @@ class LinkedView:
         seen = np.append(seen[np.isfinite(seen)], 0)
         y = Axis.around("log", [1.25 * seen.min(), 1.25 * seen.max()])
         some = "" if rows is self.landscape else f" ({round(rows.weights.sum()):,} of {n:,} shown)"
-        panel = self.canvas.panel(x, y, f"Each observation’s term{some}", height=70)
-        term = self.landscape.term(row, *self.guess)
+        panel = self.canvas.panel(x, y, f"What each value adds to the log-likelihood{some}", height=60)
+        term = self.landscape.term(row, *self.point)
         few = len(rows.weights) <= 25
         panel.horizontal(0, palette.DATA, strokeWidth=1)
-        panel.segments(row[column], 0, row[column], term, palette.GUESS, strokeWidth=2.5 if few else 1.2, opacity=0.8)
+        panel.strokes(
+            row[column], 0, row[column], term, palette.GUESS, strokeWidth=2.5 if few else 1.2, strokeOpacity=0.8
+        )
         if few:
             panel.dots(row[column], term, palette.GUESS, pinned=True, size=30)
             ties = choose(weight > 1, text.join("×", weight), "")
@@ -124,25 +155,19 @@ class LinkedView:
         floor = max(finite.min(), landscape.top - 1.15 * max(10.0, landscape.top - np.quantile(finite, 0.3)))
         power = 0 if y or abs(landscape.top) < 7 else int(landscape.top // np.log(10))
         views: dict[Scale, tuple[str, Callable[[Any, Any], Any]]] = {
-            "likelihood": (
-                f"L, in units of 1e{power}" if power else "L",
-                lambda v, unit: np.exp(v - unit * np.log(10)),
-            ),
-            "log": ("log L", lambda v, _: v),
-            "negative log": ("−log L", lambda v, _: -v),
+            "likelihood": ("likelihood", lambda v, unit: np.exp(v - unit * np.log(10))),
+            "log": ("log-likelihood", lambda v, _: v),
+            "negative log": ("negative log-likelihood", lambda v, _: -v),
         }
         label, shown = views[scale]
         top = shown(landscape.top, power)
-        usual = (
-            Axis(label, 0, 1.08 * top)
-            if scale == "likelihood"
-            else Axis.around(label, shown(np.array([floor, landscape.top]), 0), 0.08)
-        )
-        heading = {"likelihood": "Likelihood", "log": "Log-likelihood", "negative log": "Negative log-likelihood"}[
-            scale
-        ]
-        panel = self.canvas.panel(self.axes[0], y or usual, f"{heading}: drag along it", column, height)
+        if scale == "likelihood":
+            usual = Axis(f"in units of 1e{power}" if power else label, 0, 1.15 * top)
+        else:
+            usual = Axis.around(label, shown(np.array([floor, landscape.top]), 0), 0.1)
+        panel = self.canvas.panel(self.axes[0], y or usual, f"{label.capitalize()}: drag sideways", column, height)
         panel.line(values, shown(np.maximum(loglik, floor - 1e3), power), palette.MAXIMUM)
+        self.cover(panel)
         panel.vertical(self.guess[0], palette.GUESS, strokeDash=palette.DOTTED)
         if landscape.peak:
             panel.peak_marker(landscape.peak[0], top)
@@ -153,59 +178,40 @@ class LinkedView:
     def surface(self, regions: bool = False, steepness: Any = None, column: int = 1, height: int = 260) -> Panel:
         """The log-likelihood over the first two parameters, with the guess on it.
 
-        `regions` labels the contours as confidence regions, which suits only a smooth model with just these parameters.
-        Otherwise each is labelled with its drop below the top, times `steepness` where a third control rescales it.
+        With `regions` the contours are confidence regions, wherever they may be called that.
         """
-        landscape, canvas = self.landscape, self.canvas
-        drops = tuple(map(shapes.joint_drop, _CONFIDENCE)) if regions else _DROPS
-        fills, edges = shapes.surface(self._quickest, self.ranges, drops + _FAINT_DROPS)
+        landscape, regions = self.landscape, regions and has_regions(self.landscape)
         held = [
             f"{p.symbol} = {formatting.number(v)}"
             for p, v in zip(landscape.parameters[2:], landscape.peak[2:], strict=True)
         ]
         where = f" at {formatting.listed(held)}" if held and steepness is None else ""
-        panel = canvas.panel(self.axes[0], self.axes[1], f"Log-likelihood{where}: drag on it", column, height)
-        x, y, line, level = canvas.table(**vars(fills))
-        panel.polygons(x, y, palette.MAXIMUM, line, pinned=True, fillOpacity=choose(level < len(drops), 0.15, 0.06))
-        named = edges.level < len(drops)
-        panel.line(edges.x[named], edges.y[named], palette.MAXIMUM, edges.line[named], pinned=True, strokeWidth=1.1)
-        x, y, level = self._label_places(edges, len(drops))
-        if regions:
-            words: Any = np.array([f"{share:.0%}" for share in _CONFIDENCE])[level]
-            self.key("Approximate confidence regions", palette.MAXIMUM, "block")
-        else:
-            x, y, drop = canvas.table(x=x, y=y, drop=np.array(drops)[level])
-            words = text.number(-drop * (1 if steepness is None else steepness), 2)
-            self.key("Drop from the top", palette.MAXIMUM, "block")
-        panel.text(x, y, words, stroke=Expr("background"), strokeWidth=3, strokeJoin="round", strokeOpacity=0.8)
-        panel.text(x, y, words)
+        title = f"Log-likelihood{where}, bluer where higher: drag on it"
+        panel = self.canvas.panel(self.axes[0], self.axes[1], title, column, height)
+        draw_contours(panel, self._quickest, self.ranges, regions, self.drop, 1 if steepness is None else steepness)
+        self.cover(panel)
+        with self.canvas.answer():
+            self.key("Approximate confidence regions" if regions else "Drop from the top", palette.MAXIMUM, "block")
         if landscape.peak:
             panel.peak_marker(*landscape.peak[:2])
         panel.guess_marker(self.guess[0], self.guess[1])
         panel.drag(self.guess[0], self.guess[1])
         return panel
 
-    def hill(self, regions: bool = False) -> Panel:
-        """The curve or the surface, as the number of parameters requires."""
-        return self.curve() if len(self.guess) == 1 else self.surface(regions)
+    def hill(self, regions: bool = False, scale: Scale = "log") -> Panel:
+        """The curve or the surface, as the number of parameters requires, and the way to its top."""
+        if self.landscape.peak:
+            self.offer_maximum()
+        return self.curve(scale) if len(self.guess) == 1 else self.surface(regions)
 
     def figure(self, description: str) -> Figure:
-        self.canvas.legend(*((label, *look) for label, look in self._keys.items()))
         return self.canvas.figure(description)
 
-    def _label_places(self, edges: shapes.Outlines, count: int) -> tuple[Any, Any, Any]:
-        """For each contour, the point farthest from the other labels, the peak and the panel's edges, if any has
-        room.
-        """
-        across, up = self.ranges[:2]
-        places = np.c_[across.position(edges.x), up.position(edges.y)]
-        peak = self.landscape.peak
-        taken = [(across.position(peak[0]), up.position(peak[1]))] if peak else [(-1.0, -1.0)]
-        chosen = []
-        for level in reversed(range(count)):
-            nearest = np.linalg.norm(places[:, None] - np.array(taken), axis=2).min(axis=1)
-            room = np.where((edges.level == level) & (np.abs(places - 0.5).max(axis=1) < 0.45), nearest, 0)
-            if room.max(initial=0) > 0.07:
-                chosen.append(int(room.argmax()))
-                taken.append(tuple(places[chosen[-1]]))
-        return edges.x[chosen], edges.y[chosen], edges.level[chosen].astype(int)
+    def cover(self, panel: Panel) -> None:
+        """In discovery, put fog over what has been drawn on a panel whose axes are the parameters."""
+        if self.discovery:
+            self._fog.cover(panel)
+
+    @cached_property
+    def _fog(self) -> Fog:
+        return Fog(self.canvas, self.guess)

@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass
+from operator import attrgetter
 from typing import Any
 
 import numpy as np
@@ -42,12 +44,27 @@ class MovingAxis(Axis):
 
     low: Any
     high: Any
+    pattern: Any = ".6~g"
+    characters: int = 6
+    zero: Any = 0.0
 
-    def tick_format(self) -> str:
-        return ".6~g"
+    @classmethod
+    def either(cls, canvas: Canvas, switch: Expr, on: Axis, off: Axis) -> MovingAxis:
+        def pick(of: Callable[[Axis], Any]) -> Expr:
+            return choose(switch, canvas.value(of(on)), canvas.value(of(off)))
+
+        title, low, high = (pick(attrgetter(name)) for name in ("title", "low", "high"))
+        return cls(title, low, high, pattern=pick(Axis.tick_format), characters=max(map(Axis.label_length, (on, off))))
+
+    @property
+    def origin(self) -> Any:
+        return self.zero
+
+    def tick_format(self) -> Any:
+        return self.pattern
 
     def label_length(self) -> int:
-        return 6
+        return self.characters
 
 
 def beside(panel: Panel, x: Expr) -> dict[str, Any]:

@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 # SVG cannot draw infinite coordinates, so marks stop this many panel sizes outside the panel.
 _FARTHEST = 30
 # Dots in one path do not darken each other, so several paths are needed to show where they crowd.
-_BATCHES = 10
+BATCHES = 10
 
 Convert = Callable[[Expr], Any]
 
@@ -35,7 +35,7 @@ def _same(place: Expr) -> Expr:
 class Axis:
     """`title=None` leaves the axis undrawn. `whole` keeps its ticks on whole numbers."""
 
-    title: str | None
+    title: Any
     low: float
     high: float
     log: bool = False
@@ -50,7 +50,12 @@ class Axis:
         room = margin * (high - low) or 0.1 * abs(high) or 1.0
         return cls(title, float(low - room), float(high + room), whole=whole)
 
-    def tick_format(self) -> str:
+    @property
+    def origin(self) -> Any:
+        """What its labels call 0."""
+        return 0.0
+
+    def tick_format(self) -> Any:
         size = max(abs(self.low), abs(self.high))
         extreme = not 1e-3 < size < 1e7 and self.high - self.low > 1e-3 * size
         return ".4~e" if extreme and not self.log else ".14~g"
@@ -111,18 +116,30 @@ class Panel:
         self._mark("point", {"x": x, "y": y}, defaults | style | {"pinned": pinned})
 
     def cloud(self, x: Any, y: Any, colour: str, diameter: float, opacity: float) -> None:
-        """Many dots that do not move, drawn as a few paths: a thousand marks would slow every frame."""
-        x, y, batch = self.canvas.table(x=x, y=y, batch=np.arange(len(x)) % _BATCHES)
-        dot = vega("'M' + {} + ',' + {} + 'h0.01'", self._pixel("x", x, True), self._pixel("y", y, True))
-        pen = {"stroke": colour, "strokeCap": "round", "strokeWidth": self.canvas.value(diameter) * self.canvas.zoom}
+        """Many dots, drawn as a few paths: a thousand marks would slow every frame."""
+        if isinstance(x, Expr):
+            batch = Expr("datum.batch", x.source)
+        else:
+            x, y, batch = self.canvas.table(x=x, y=y, batch=np.arange(len(x)) % BATCHES)
+        dot = vega("'M' + {} + ',' + {} + 'h0.01'", *self.pixels(x, y))
+        width = self.canvas.value(diameter) * self.canvas.zoom
+        self.path(
+            dot, batch, stroke=colour, strokeCap="round", strokeWidth=width, strokeOpacity=self.canvas.value(opacity)
+        )
+
+    def strokes(self, x: Any, y: Any, x2: Any, y2: Any, colour: str, **style: Any) -> None:
+        """Many segments that move, drawn as one path. They stop at the panel's edges."""
+        piece = vega("'M' + {} + ',' + {} + 'L' + {} + ',' + {}", *self.pixels(x, y), *self.pixels(x2, y2))
+        self.path(piece, stroke=colour, **style)
+
+    def path(self, piece: Expr, batch: Any = 0, clipped: bool = False, **style: Any) -> None:
+        """For each value of `batch`, one SVG path from the pieces in its rows, which are in pixels."""
         # A shape of size 4 is drawn at its own scale.
-        style = pen | {
-            "shape": joined(dot, batch),
-            "size": 4,
-            "strokeOpacity": self.canvas.value(opacity),
-            "opacity": 1,
-        }
-        self.canvas.add_mark("point", {"x": as_expr(0), "y": as_expr(0)}, style)
+        style = {"shape": joined(piece, as_expr(batch)), "size": 4, "opacity": 1} | style
+        self.canvas.add_mark("point", {"x": as_expr(0), "y": as_expr(0)}, style, self.name if clipped else None)
+
+    def pixels(self, x: Any, y: Any, pinned: bool = True) -> tuple[Expr, Expr]:
+        return self._pixel("x", self.canvas.value(x), pinned), self._pixel("y", self.canvas.value(y), pinned)
 
     def text(self, x: Any, y: Any, text: Any, **style: Any) -> None:
         defaults = {"fill": palette.INK, "fontSize": 12 * self.canvas.zoom, "baseline": "middle"}
@@ -133,7 +150,8 @@ class Panel:
         self.dots(x, y, colour, pinned=True, **(ring | style))
 
     def peak_marker(self, x: Any, y: Any) -> None:
-        self.guess_marker(x, y, palette.MAXIMUM, shape="diamond", size=230 * self.canvas.zoom)
+        with self.canvas.answer():
+            self.guess_marker(x, y, palette.MAXIMUM, shape="diamond", size=230 * self.canvas.zoom)
 
     def drag(self, x: Control | None = None, y: Control | None = None, through: Convert = _same) -> None:
         """Let the controls follow a press or drag anywhere on the panel. Call it after drawing.
@@ -143,23 +161,33 @@ class Panel:
         cursor = "crosshair" if x is not None and y is not None else "ns-resize" if x is None else "ew-resize"
         self._follow(self.pad(cursor), x, y, through)
 
-    def pad(self, cursor: str) -> str:
+    def pad(self, cursor: str, kind: str = "pad") -> str:
         """Cover the panel with a mark that feels the pointer, and give its name."""
         corners = {"x": self.left, "y": self.top, "x2": self.left + self.width, "y2": self.top + self.height}
-        return self.canvas.pad(f"{self.name}_pad", "rect", corners, {"opacity": 0, "cursor": cursor})
+        return self.canvas.pad(f"{self.name}_{kind}", "rect", corners, {"opacity": 0, "cursor": cursor})
+
+    def grip(self, name: str, x: Any, y: Any, colour: str, cursor: str = "grab") -> str:
+        """A dot that can be picked up. Gives its name, for `drag.dragged`."""
+        # The faint ring is there to be hit by a finger.
+        style = {"fill": colour, "stroke": colour, "strokeOpacity": 0.25, "strokeWidth": 18, "cursor": cursor}
+        place = dict(zip("xy", self.pixels(x, y), strict=True))
+        return self.canvas.pad(name, "point", place, style | {"size": 170 * self.canvas.zoom, "opacity": 1})
 
     def handle(self, x: Control, y: Control, colour: str) -> None:
-        """A dot that can be picked up and moved."""
-        place = {"x": self._pixel("x", x, pinned=True), "y": self._pixel("y", y, pinned=True)}
-        # The faint ring is there to be hit by a finger.
-        style = {"fill": colour, "stroke": colour, "strokeOpacity": 0.25, "strokeWidth": 16, "cursor": "grab"}
-        self._follow(self.canvas.pad(f"{x.text}_pad", "point", place, style | {"size": 170, "opacity": 1}), x, y)
+        """A dot whose place is the value of two controls."""
+        self._follow(self.grip(f"{x.text}_pad", x, y, colour), x, y)
+
+    @property
+    def pointer(self) -> tuple[Expr, Expr]:
+        """Where the pointer is, in the units of the axes."""
+        return self.x.value((POINTER_X - self.left) / self.width), self.y.value(
+            1 - (POINTER_Y - self.top) / self.height
+        )
 
     def _follow(self, pad: str, x: Control | None, y: Control | None, through: Convert = _same) -> None:
-        if x is not None:
-            x.follow(pad, through(self.x.value((POINTER_X - self.left) / self.width)))
-        if y is not None:
-            y.follow(pad, through(self.y.value(1 - (POINTER_Y - self.top) / self.height)))
+        for control, place in zip((x, y), self.pointer, strict=True):
+            if control is not None:
+                control.follow(pad, through(place))
 
     def _pixel(self, direction: str, value: Expr, pinned: bool) -> Expr:
         low, high = (0, 1) if pinned else (-_FARTHEST, _FARTHEST)
@@ -186,7 +214,7 @@ class Panel:
         left, top, width, height = self.left.text, self.top.text, self.width.text, self.height.text
         ends = (left, f"{left} + {width}") if across else (f"{top} + {height}", top)
         scale = {
-            "domain": [{"expr": track.low.text}, {"expr": track.high.text}],
+            "domain": [{"expr": self.canvas.use(end - value(axis.origin))} for end in (track.low, track.high)],
             "range": [{"expr": end} for end in ends],
             "nice": False,
         } | ({"type": "log"} if axis.log else {"zero": False})
@@ -194,13 +222,13 @@ class Panel:
         if axis.title is None:
             return encoding
         spacing = value(max(56, 12 * axis.label_length()) if across else 42).text
-        label = f"datum.value == 0 ? '0' : format(datum.value, {value(axis.tick_format()).text})"
+        label = f"datum.value == 0 ? '0' : format(datum.value, {self.canvas.use(value(axis.tick_format()))})"
         guide = {
             "orient": "bottom" if across else "left",
             "offset": {"expr": f"{top} + {height} - height" if across else f"-{left}"},
             "tickCount": {"expr": f"max(2, {width if across else height} / {spacing} / zoom)"},
             "labelExpr": f"datum.label == '' ? '' : {label}",
-            "title": {"expr": value(axis.title).text},
+            "title": {"expr": self.canvas.use(value(axis.title))},
             "titleLimit": {"expr": width if across else f"{height} + 50"},
         }
         return encoding | {"axis": guide | ({"tickMinStep": 1} if axis.whole else {})}

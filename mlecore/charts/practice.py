@@ -31,6 +31,7 @@ def climb_view(climb: Climb, start: Sequence[float] | None = None, revealed: boo
         view.read_out()
         draw_hill = view.curve if len(view.guess) == 1 else view.surface
         draw_hill(height=_HEIGHT)
+        view.offer_maximum()
     else:
         view.canvas.readout("Log-likelihood", text.fixed(view.loglik))
         _draw_fog(view, climb)
@@ -42,7 +43,7 @@ def _draw_fog(view: LinkedView, climb: Climb) -> None:
     if len(view.guess) == 1:
         # The height of the axis must not tell where the top is.
         heights = [np.floor(climb.hill.top) - 11, np.ceil(climb.hill.top) + 2]
-        up, place = Axis.around("log L", heights), (view.guess[0], view.loglik)
+        up, place = Axis.around("log-likelihood", heights), (view.guess[0], view.loglik)
     else:
         up, place = view.axes[1], (view.guess[0], view.guess[1])
     panel = view.canvas.panel(view.axes[0], up, "The hidden log-likelihood: drag here", 1, _HEIGHT)

@@ -34,7 +34,7 @@ _MOST_CROSSES = 60
 _HALO = {"stroke": Expr("background"), "strokeWidth": 3, "strokeJoin": "round", "strokeOpacity": 0.85}
 
 
-def race_view(race: Race, followed: str, name: str, movable: bool = False) -> Figure:
+def race_view(race: Race, followed: str, name: str, movable: bool = False, finished: bool = True) -> Figure:
     """The replay of the run called `followed`. The others keep pace with it, evaluation for evaluation.
 
     With `movable`, the first controls are a start, for Python to race from.
@@ -42,7 +42,7 @@ def race_view(race: Race, followed: str, name: str, movable: bool = False) -> Fi
     problem, canvas = race.problem, Canvas(name)
     axes = _axes(problem)
     starts = _starts(canvas, problem) if movable else []
-    view = _View(canvas, race, followed, reported=not movable)
+    view = _View(canvas, race, followed, finished)
     hill = view.hill(axes, "press to choose a start" if movable else "")
     if movable:
         height = starts[1] if len(starts) > 1 else hill.y.low
@@ -54,6 +54,8 @@ def race_view(race: Race, followed: str, name: str, movable: bool = False) -> Fi
     view.data()
     view.distances()
     canvas.legend(*view.keys)
+    with canvas.answer():
+        canvas.legend(("Maximum", palette.MAXIMUM, "diamond"))
     return canvas.figure(
         "The path of each search over the log-likelihood, the data with the curve at the current step, and the "
         "distance below the maximum against the number of evaluations."
@@ -78,7 +80,7 @@ def _starts(canvas: Canvas, problem: Problem) -> list[Control]:
 
 
 class _View:
-    def __init__(self, canvas: Canvas, race: Race, followed: str, reported: bool) -> None:
+    def __init__(self, canvas: Canvas, race: Race, followed: str, finished: bool) -> None:
         self.canvas, self.race, self.problem = canvas, race, race.problem
         self.followed = followed
         peak = self.problem.landscape.peak
@@ -88,13 +90,15 @@ class _View:
         self.cost = Axis("evaluations of the log-likelihood", 1, 1.4 * most, log=True)
         self.shown = canvas.value(bool(race.runs))
         steps = self.run.steps
-        self.replay = Replay(canvas, self.run.iterations, reported)
+        self.replay = Replay(
+            canvas, self.run.iterations, f"{followed} {steps[0].point} {self.run.iterations}", finished
+        )
         # At the last step every run is shown to its end.
         spent = [step.evaluations for step in steps[:-1]] + [BUDGET]
         (self.clock,) = self.replay.now(clock=spent)
         self.point = self.replay.now(**{f"p{i}": [step.point[i] for step in steps] for i in range(len(peak))})
         self.keys = [(label, *look[:2]) for label, look in zip(race.runs, _LOOKS, strict=False)]
-        self.keys += [("This step", palette.GUESS, "dot"), ("Maximum", palette.MAXIMUM, "diamond")]
+        self.keys += [("This step", palette.GUESS, "dot")]
         self._read_out()
 
     def _read_out(self) -> None:
@@ -121,9 +125,13 @@ class _View:
             x, y, cost = self.canvas.table(x=x, y=y, cost=[step.evaluations for step in run.steps])
             style = {"strokeJoin": "round", "strokeDash": palette.DASHED if swatch == "dashed" else [1, 0]}
             bold = self.canvas.value(width * (1.5 if label == self.followed else 1))
-            panel.line(x, y, colour, strokeWidth=1, opacity=0.18, **style)
+            with self.canvas.answer():
+                panel.line(x, y, colour, strokeWidth=1, opacity=0.18, **style)
             x, y = only(cost <= self.clock, x, y)
             panel.line(x, y, colour, strokeWidth=bold, **style)
+            # A search that takes no step has no path, and must still be seen.
+            stuck = np.array(place(run.steps))[:, : int(run.iterations == 0)]
+            panel.dots(stuck[0], stuck[1], colour, pinned=True, size=200, shape="square")
 
     def _marker(self, panel: Panel, place: Any) -> None:
         """Where the followed run stands: on the frame, and hollow, while it is beyond it."""
@@ -147,7 +155,7 @@ class _View:
         title = f"Log-likelihood{held}" + (f": {invitation}" if invitation else "")
         if len(axes) == 1:
             values, heights = problem.outline
-            up = Axis.around("log L", heights, 0.12)
+            up = Axis.around("log-likelihood", heights, 0.12)
             panel = self.canvas.panel(axes[0], up, title, height=270)
             panel.line(values, np.maximum(heights, 2 * up.low - up.high), palette.MAXIMUM, opacity=0.7)
         else:
@@ -224,7 +232,8 @@ class _View:
             panel.rectangles(edges[:-1], 0, edges[1:], heights, palette.DATA)
         else:
             panel.dots(y, 0, palette.DATA, pinned=True, size=60)
-        panel.line(grid, best, palette.MAXIMUM, strokeWidth=1.8)
+        with canvas.answer():
+            panel.line(grid, best, palette.MAXIMUM, strokeWidth=1.8)
         (along,) = canvas.table(along=grid)
         height = problem.curve(along, *self.point)
         along, height = only(~np.isnan(height) & self.shown, along, height)
@@ -233,7 +242,7 @@ class _View:
     def distances(self) -> None:
         top = self.problem.landscape.top
         worst = max([top - run.steps[0].loglik for run in self.race.runs.values()] + [10])
-        up = Axis("top − log L", SMALLEST_GAP / 3, min(5 * worst, 1e12), log=True)
+        up = Axis("below the top", SMALLEST_GAP / 3, min(5 * worst, 1e12), log=True)
         panel = self.canvas.panel(self.cost, up, "Distance below the maximum: drag to replay", 1, 116)
 
         def place(steps: tuple[Step, ...]) -> tuple[np.ndarray, np.ndarray]:

@@ -9,6 +9,7 @@ import numpy as np
 from mlecore.charts.canvas import Canvas
 from mlecore.charts.drag import POINTER_X
 from mlecore.charts.expression import Expr, as_expr, choose, only, vega
+from mlecore.charts.figure import Part
 from mlecore.charts.lookup import entry
 from mlecore.charts.panel import Axis, Panel
 
@@ -20,11 +21,15 @@ _NOW = Expr("now()", POINTER_X.source)
 
 
 class Replay:
-    """A step slider with Play and Pause. It begins at the last step, so that a still picture shows the whole search."""
+    """A step slider with Play and Pause.
 
-    def __init__(self, canvas: Canvas, last: int, reported: bool) -> None:
+    If `finished` it begins at the last step, so that a still picture shows the whole search.
+    """
+
+    def __init__(self, canvas: Canvas, last: int, about: str, finished: bool) -> None:
         self.canvas = canvas
-        self.step = step = canvas.control("step", last, Axis("", 0, max(last, 1), whole=True), reported=reported)
+        steps, part = Axis("", 0, max(last, 1), whole=True), Part("replay", about=f"{about} {finished}")
+        self.step = step = canvas.control("step", last * finished, steps, part=part)
         end, pace = canvas.value(last), canvas.value(min(_WHOLE_REPLAY_MS / max(last, 1), _LONGEST_STEP_MS))
         play, pause = canvas.button("Play"), canvas.button("Pause")
         first = choose(step < end, step, 0)
@@ -34,6 +39,7 @@ class Replay:
         ticks = {"type": "timer", "throttle": 30, "between": [play, stop]}
         frame = canvas.signal("frame", -1, (ticks, np.minimum(end, np.floor((_NOW - began) / pace))))
         step.on(play, first)
+        step.on({"signal": canvas.shown.text}, choose(canvas.shown & canvas.value(not finished), end, step))
         step.on({"signal": frame.text}, frame)
 
     def now(self, **columns: Sequence[float] | Sequence[str] | np.ndarray) -> list[Expr]:

@@ -4,27 +4,28 @@ from __future__ import annotations
 
 import math
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from contextlib import nullcontext
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
 from mlecore import formatting
-from mlecore.charts import palette
+from mlecore.charts import drag, palette, text
 from mlecore.charts.canvas import Canvas
 from mlecore.charts.expression import Expr
 from mlecore.charts.figure import Figure
-from mlecore.charts.linked import LinkedView
+from mlecore.charts.linked import ALL_READINGS, LOG_READINGS, LinkedView
 from mlecore.charts.panel import Axis, Panel
 from mlecore.families import Family
 from mlecore.inference import landscape
 from mlecore.inference.fit import Fit
-from mlecore.inference.windows import USUAL_DROP, windows
+from mlecore.inference.landscape import completed
+from mlecore.inference.windows import USUAL_DROP
 
 _MOST_BARS = 60
-# Below this, the χ² approximation is too poor for its percentages to be shown.
-FEWEST_FOR_REGIONS = 8
 _FEWEST_FOR_HISTOGRAM = 15
+_CENTRES, _WIDTHS = ("mu", "location", "lambda"), ("sigma", "scale")
 
 
 @dataclass(frozen=True)
@@ -58,6 +59,8 @@ class Outcomes:
         low, high = max(axis.low, family.support.lower), min(axis.high, known.get("trials", family.support.upper))
         if not family.discrete:
             return cls(family, known, Axis(title, low, high))
+        if known.get("trials", math.inf) < _MOST_BARS:
+            low, high = 0, known["trials"]
         high = min(max(high, low + 4), known.get("trials", family.support.upper))
         return cls(family, known, Axis(title, math.floor(low) - 0.5, math.ceil(high) + 0.5, whole=True))
 
@@ -105,42 +108,85 @@ def histogram(y: np.ndarray, outcomes: Outcomes) -> tuple[np.ndarray, np.ndarray
     seen = np.ptp(np.clip(y, axis.low, axis.high)) or axis.high - axis.low
     width = max(seen / min(_MOST_BARS, max(6, 2.6 * len(y) ** (1 / 3))), (axis.high - axis.low) / 200)
     if outcomes.family.discrete:
-        width = 1 if outcomes.as_bars else math.ceil(width)
-        first = axis.low
+        width, edge = 1 if outcomes.as_bars else math.ceil(width), axis.low
     else:
-        # Round widths keep rounded measurements from falling unevenly into the bins.
-        unit = 10.0 ** math.floor(math.log10(width))
-        width = unit * min((1, 2, 5, 10), key=lambda factor: abs(math.log(factor * unit / width)))
-        first = math.floor(axis.low / width) * width
+        width, edge = _bins(y, width)
+    first = edge + math.floor((axis.low - edge) / width) * width
     edges = first + width * np.arange(math.ceil((axis.high - first) / width) + 1)
     return edges, np.histogram(y, edges)[0] / (len(y) * width)
 
 
-def draw_sample(view: LinkedView, outcomes: Outcomes, y: Any, candidates: Sequence[Candidate] = ()) -> Panel:
-    """The data, with the guess, the fit and any other candidates drawn over them."""
-    canvas, axis, peak = view.canvas, outcomes.axis, view.landscape.peak
+def _bins(y: np.ndarray, width: float) -> tuple[float, float]:
+    """A width near the one given, and one edge. Each bin gets the same number of the values that rounding allows."""
+    distinct, counts = np.unique(y, return_counts=True)
+    grain = float(np.median(np.diff(distinct))) if 1 < len(distinct) <= len(y) / 2 else 0.0
+    if width / 20 < grain < 10 * width:
+        edge = distinct[counts.argmax()] - grain / 2
+        return grain * max(1, round(width / grain)), float(edge)
+    unit = 10.0 ** math.floor(math.log10(width))
+    return unit * min((1, 2, 5, 10), key=lambda factor: abs(math.log(factor * unit / width))), 0.0
+
+
+def let_move(
+    view: LinkedView, panel: Panel, outcomes: Outcomes, free: Sequence[int], values: Sequence[Any], kind: str = "grip"
+) -> None:
+    """Let the distribution itself be dragged: anywhere to move its centre, and by a dot on its side to widen it."""
+    parameters, (pointer, _) = outcomes.family.parameters, panel.pointer
+    controls = dict(zip(free, view.guess, strict=True))
+    if parameters[0].name not in _CENTRES:
+        return
+    pixel = (panel.x.high - panel.x.low) / 400
+    if (centre := controls.get(0)) is not None:
+        pad, place = panel.pad("ew-resize", kind), drag.rounded(np.clip(pointer, panel.x.low, panel.x.high), pixel)
+        lowest = centre.track.low if parameters[0].domain.bounded else -math.inf
+        centre.on([drag.pressed(pad), drag.dragged(pad)], np.maximum(place, lowest))
+    if (width := controls.get(1)) is not None and parameters[1].name in _WIDTHS:
+        side = values[0] + width
+        pad = panel.grip("width_grip", side, outcomes.density(side, values, panel.canvas), palette.GUESS, "ew-resize")
+        width.on(drag.dragged(pad), drag.rounded(np.maximum(pointer - values[0], 4 * pixel), pixel))
+
+
+def draw_sample(
+    view: LinkedView,
+    outcomes: Outcomes,
+    y: Any,
+    candidates: Sequence[Candidate] = (),
+    free: Sequence[int] | None = None,
+    best: Sequence[float] | None = None,
+    alone: bool = False,
+) -> Panel:
+    """The data, with the guess, the fit and any other candidates drawn over them.
+
+    If only some parameters are `free`, `best` holds the values of them all. A panel that is `alone` in its column has
+    an axis of its own.
+    """
+    canvas, axis, best = view.canvas, outcomes.axis, best or view.landscape.peak
+    free = free or range(len(best))
+    guess = completed(view.guess, free, [canvas.value(value) for value in best])
     edges, heights = histogram(y, outcomes)
     binned = outcomes.as_bars or len(y) >= _FEWEST_FOR_HISTOGRAM
-    tallest = outcomes.tallest(peak, *(candidate.values for candidate in candidates))
+    tallest = outcomes.tallest(best, *(candidate.values for candidate in candidates))
     top = max(1.45 * tallest, 1.1 * heights.max() * binned) or 1.0
     top = min(top, 1.05) if outcomes.family.discrete else top
     hidden = int(np.sum((y < axis.low) | (y > axis.high)))
     title = "The data under your guess" + (f" ({formatting.counted(hidden, 'far value')} not shown)" if hidden else "")
-    panel = canvas.panel(Axis(None, axis.low, axis.high), Axis(outcomes.measure, 0, top), title, height=165)
+    across = axis if alone else Axis(None, axis.low, axis.high)
+    panel = canvas.panel(across, Axis(outcomes.measure, 0, top), title, height=260 if alone else 165)
     if binned:
         gap = (edges[1] - edges[0]) * (0.08 if outcomes.as_bars else 0.02)
         panel.rectangles(edges[:-1] + gap, 0, edges[1:] - gap, heights, palette.DATA)
     else:
-        (value,) = canvas.table(y=y)
-        panel.segments(value, 0, value, outcomes.density(value, view.guess, canvas), palette.DATA, strokeWidth=2)
-        panel.dots(value, 0, palette.DATA, pinned=True, size=70)
+        _draw_values(panel, outcomes, y, guess)
     view.key("Data", palette.DATA, "block" if binned else "dot")
     panel.horizontal(0, palette.DATA, strokeWidth=1)
     for candidate in candidates:
-        outcomes.draw(panel, candidate.values, candidate.colour, strokeDash=palette.DASHED)
-        view.key(candidate.label, candidate.colour, "dashed")
-    outcomes.draw(panel, peak, palette.MAXIMUM)
-    outcomes.draw(panel, view.guess, palette.GUESS, live=True)
+        with canvas.answer() if candidate.colour == palette.TRUTH else nullcontext():
+            outcomes.draw(panel, candidate.values, candidate.colour, strokeDash=palette.DASHED)
+            view.key(candidate.label, candidate.colour, "dashed")
+    with canvas.answer():
+        outcomes.draw(panel, best, palette.MAXIMUM)
+    outcomes.draw(panel, guess, palette.GUESS, live=True)
+    let_move(view, panel, outcomes, free, guess)
     return panel
 
 
@@ -152,31 +198,66 @@ def sample_view(
     drop: float = USUAL_DROP,
     regions: bool = True,
     name: str = "guess",
+    terms: bool = True,
+    discovery: bool = False,
 ) -> Figure:
     """The linked view of a sample's fit. A larger `drop` shows more of the surface.
 
-    With `regions`, the contours are labelled as confidence regions wherever they are.
+    With `regions`, the contours are labelled as confidence regions wherever they are. With `terms`, a third panel shows
+    what each observation adds.
     """
     model = fit.sample_model
     hill = landscape.of_sample(fit)
-    view = LinkedView(name, hill, start, windows(hill, drop, [start] if start else []))
-    outcomes = Outcomes.around(model.family, model.known, label, model.y, hill.peak, *(c.values for c in candidates))
-    view.read_out()
-    draw_sample(view, outcomes, model.y, candidates)
-    view.contributions(outcomes.axis, "y")
-    regular = len(hill.parameters) == 2 and model.family.smooth and hill.cov is not None
-    panel = view.hill(regions=regions and regular and fit.n >= FEWEST_FOR_REGIONS)
+    view = LinkedView(name, hill, start, drop=drop, discovery=discovery)
+    drawn = [hill.peak, *([start] if start else []), *(candidate.values for candidate in candidates)]
+    outcomes = Outcomes.around(model.family, model.known, label, model.y, *drawn)
+    view.read_out(*(ALL_READINGS if terms else LOG_READINGS))
+    draw_sample(view, outcomes, model.y, candidates, alone=not terms)
+    if terms:
+        view.contributions(outcomes.axis, "y")
+    panel = view.hill(regions=regions and model.family.smooth)
     for candidate in candidates if len(hill.parameters) > 1 else ():
-        panel.dots(
-            candidate.values[0],
-            candidate.values[1],
-            candidate.colour,
-            shape="cross",
-            size=130,
-            stroke=Expr("background"),
-            strokeWidth=1,
-        )
+        with view.canvas.answer() if candidate.colour == palette.TRUTH else nullcontext():
+            x, y = candidate.values[:2]
+            panel.dots(x, y, candidate.colour, shape="cross", size=130, stroke=Expr("background"), strokeWidth=1)
     return view.figure(
-        f"The data with a guessed {model.family.title} distribution, each observation's log-density, and the "
-        "log-likelihood over the parameters."
+        f"The data with a guessed {model.family.title} distribution, beside the log-likelihood over its parameters."
     )
+
+
+def one_parameter_view(fit: Fit, label: str, index: int, best: Sequence[float], start: float) -> Figure:
+    """The linked view along one parameter, to be discovered. `best` has its peak, and the values of the others."""
+    model, whole = fit.sample_model, landscape.of_sample(fit)
+    hill = whole.along(index, best)
+    hill = hill.topped([best[index]], float(whole.loglik(*best)), hill.cov)
+    view = LinkedView("guess", hill, [start], discovery=True)
+    outcomes = Outcomes.around(model.family, model.known, label, model.y, best, completed([start], [index], best))
+    view.read_out("log", "below")
+    draw_sample(view, outcomes, model.y, free=[index], best=best, alone=True)
+    view.hill()
+    return view.figure("The data under a bell that you move, beside the log-likelihood that you uncover by moving it.")
+
+
+def bell_by_eye(fit: Fit, label: str, start: Sequence[float]) -> Figure:
+    """A first taste, in no technical words: a bell to move, and its likelihood as a share of the highest."""
+    model, hill = fit.sample_model, landscape.of_sample(fit)
+    plain = [replace(p, symbol=word, meaning="") for p, word in zip(hill.parameters, ("centre", "width"), strict=True)]
+    view = LinkedView("bell", replace(hill, parameters=tuple(plain)), start)
+    canvas, outcomes = view.canvas, Outcomes.around(model.family, model.known, label, model.y, hill.peak, start)
+    score = 100 * np.exp(np.minimum(view.loglik - canvas.value(hill.top), 0))
+    canvas.readout("Your score, out of 100", text.fixed(score, 1), "score")
+    up = Axis(None, 0, 1.4 * outcomes.tallest(hill.peak))
+    panel = canvas.panel(outcomes.axis, up, height=200)
+    _draw_values(panel, outcomes, model.y, view.guess)
+    outcomes.draw(panel, view.guess, palette.GUESS, live=True)
+    let_move(view, panel, outcomes, [0, 1], view.guess, "pad")
+    canvas.button("Show me the best", *zip(view.guess, hill.round_peak, strict=True))
+    view.key("Measurements", palette.DATA, "dot")
+    return view.figure("Ten measurements under a bell-shaped curve that you can move and widen.")
+
+
+def _draw_values(panel: Panel, outcomes: Outcomes, y: Any, guess: Sequence[Any]) -> None:
+    """Each value as a dot, with a line up to the guess. Equal values are piled up, so that each can be counted."""
+    value, repeat = panel.canvas.table(y=y, repeat=[np.sum(y[:at] == value) for at, value in enumerate(y)])
+    panel.segments(value, 0, value, outcomes.density(value, guess, panel.canvas), palette.DATA, strokeWidth=2)
+    panel.dots(value, repeat * panel.y.high * 10 / panel.height, palette.DATA, pinned=True, size=80)

@@ -12,7 +12,7 @@ from mlecore.charts.expression import choose, vega
 from mlecore.charts.figure import Figure
 from mlecore.charts.linked import LinkedView, title_of
 from mlecore.charts.panel import Axis
-from mlecore.charts.samples import Outcomes
+from mlecore.charts.samples import Outcomes, let_move
 from mlecore.families import FAMILIES, Family
 from mlecore.inference.landscape import Landscape
 from mlecore.inference.surface import contours
@@ -23,24 +23,46 @@ _SHADES = np.array([0.02, 0.08, 0.18, 0.32, 0.48, 0.65, 0.82])
 
 
 def two_views(
-    hill: Landscape, window: Window, family: Family, values: Sequence[float], known: Mapping[str, float]
+    hill: Landscape,
+    window: Window,
+    family: Family,
+    values: Sequence[float],
+    known: Mapping[str, float],
+    label: str = "value y",
+    discovery: bool = False,
 ) -> Figure:
     """The distribution over the data beside the likelihood over the first parameter, on one vertical scale."""
-    view = LinkedView("guess", hill, values[:1], [window])
+    view = LinkedView("guess", hill, values[:1], [window], discovery=discovery)
     canvas, y, best = view.canvas, hill.rows["y"][0], (hill.peak[0], *values[1:])
-    outcomes = Outcomes.around(family, known, "value y", y, values, best)
+    outcomes = Outcomes.around(family, known, label, y, values, best, (float(window.at(0.6)), *values[1:]))
     top = min(1.3 * max(outcomes.tallest(best), np.exp(hill.top)), 1.05 if family.discrete else np.inf)
-    view.read_out()
-    height = np.exp(view.loglik)
-    left = canvas.panel(outcomes.axis, Axis(outcomes.measure, 0, top), "Distribution: every y, one parameter value")
-    outcomes.draw(left, [view.guess[0], *map(canvas.value, values[1:])], palette.GUESS, live=True)
+    view.read_out("likelihood", "relative")
+    height, guess = np.exp(view.loglik), [view.guess[0], *map(canvas.value, values[1:])]
+    left = canvas.panel(outcomes.axis, Axis(outcomes.measure, 0, top), "The distribution under your guess")
+    outcomes.draw(left, guess, palette.GUESS, live=True)
     left.segments(y, 0, y, height, palette.DATA, strokeWidth=7, opacity=0.8)
     right = view.curve("likelihood", y=Axis("likelihood", 0, top))
     for panel in (left, right):
         panel.horizontal(height, palette.DATA, strokeWidth=1, strokeDash=palette.DOTTED)
     left.guess_marker(y, height)
-    view.key("The observed value", palette.DATA, "block")
-    return view.figure("The distribution of y under your guess, beside the likelihood of the observed value.")
+    let_move(view, left, outcomes, [0], guess)
+    view.key("What you found", palette.DATA, "block")
+    view.offer_maximum()
+    return view.figure("The distribution under your guess, beside the likelihood of the observed value.")
+
+
+def against_the_best(hill: Landscape, window: Window, start: float) -> Figure:
+    """The likelihood of a guess and of the maximum as two bars under the curve, and their ratio."""
+    view = LinkedView("guess", hill, [start], [window])
+    canvas, (guess,), top = view.canvas, view.guess, np.exp(hill.top)
+    canvas.readout("Likelihood of your guess", text.from_log(view.loglik), "likelihood")
+    canvas.readout("Likelihood of the best", text.number(canvas.value(top), 3), "best")
+    canvas.readout("The best ÷ yours", text.from_log(canvas.value(hill.top) - view.loglik, 2), "ratio")
+    panel = view.curve("likelihood", 0)
+    panel.segments(hill.peak[0], 0, hill.peak[0], top, palette.MAXIMUM, strokeWidth=8, opacity=0.5)
+    panel.segments(guess, 0, guess, np.exp(view.loglik), palette.GUESS, strokeWidth=8, opacity=0.6)
+    view.offer_maximum()
+    return view.figure("The likelihood curve, with its height at your guess and at its maximum.")
 
 
 def slices(
@@ -90,6 +112,7 @@ def density_and_area() -> Figure:
     edge = canvas.control("edge of the strip", 0.2, outcomes.axis)
     reach, top = abs(edge), outcomes.density(0, (0, sigma))
     canvas.readout("Density at the centre", text.number(top), "density")
+    canvas.readout("Its logarithm", text.fixed(np.log(top)), "log")
     canvas.readout(
         "Probability of the strip", text.number(2 * vega("cumulativeNormal({})", reach / sigma) - 1), "strip"
     )

@@ -10,11 +10,14 @@ from mlecore.charts import palette, text
 from mlecore.charts.canvas import Canvas
 from mlecore.charts.expression import choose
 from mlecore.charts.figure import Figure
+from mlecore.charts.lookup import MovingAxis
 from mlecore.charts.panel import Axis
 from mlecore.inference.fit import Fit
 from mlecore.inference.windows import Window
 from mlecore.lessons.by_hand import Line
 from mlecore.models import REGRESSIONS
+
+_USUAL_AXES = (("intercept α", -6, 12), ("slope β", -1.5, 2.2))
 
 
 def spread_about(fit: Fit, true_mean: float | None) -> Figure:
@@ -23,7 +26,7 @@ def spread_about(fit: Fit, true_mean: float | None) -> Figure:
     marked = [mean - 3 * se, mean + 3 * se] + ([] if true_mean is None else [true_mean])
     x = Axis.around("centre", marked)
     centre = canvas.control("centre", Window(x.low, x.high).round_value_at(0.8), x)
-    canvas.button("Jump to the sample mean", (centre, mean))
+    canvas.button("Jump to the sample mean", (centre, mean), phase="after")
     best, lowest = canvas.value(mean), canvas.value(sigma)
     y = Axis.around("spread", [sigma, np.hypot(sigma, max(x.high - mean, mean - x.low))], 0.12)
     panel = canvas.panel(x, y, "Root mean square distance from a centre: drag along it", height=230)
@@ -71,9 +74,13 @@ def movable_points(points: Sequence[tuple[float, float]]) -> Figure:
     along = canvas.sweep(scatter.x, 41)
     scatter.line(along, intercept + slope * along, palette.MAXIMUM, **shown)
 
-    estimates = canvas.panel(
-        Axis("intercept α", -6, 12), Axis("slope β", -1.5, 2.2), "The peak and its 50% and 95% regions", 1
-    )
+    # Bunched points leave the line almost free, so the axes grow to hold the whole of the wider region.
+    reach = [choose(exists, value, 0) for value in line.reach(0.95)]
+    across, up = [
+        MovingAxis(title, np.minimum(low, centre - 1.1 * far), np.maximum(high, centre + 1.1 * far), pattern=".3~g")
+        for (title, low, high), centre, far in zip(_USUAL_AXES, (intercept, slope), reach, strict=True)
+    ]
+    estimates = canvas.panel(across, up, "The peak, and its exact 50% and 95% regions", 1)
     for confidence in (0.95, 0.5):
         alphas, betas = (choose(exists, value, 0) for value in line.region(confidence, canvas.count(60) * np.pi / 30))
         estimates.polygons(alphas, betas, palette.MAXIMUM, stroke=palette.MAXIMUM, strokeWidth=1, **shown)

@@ -33,7 +33,8 @@ def typed_view(typed: TypedFit, label: str) -> Figure:
     panel = view.canvas.panel(Axis(None, across.low, across.high), up, "The data under your guess", height=165)
     panel.rectangles(edges[:-1], 0, edges[1:], heights, palette.DATA)
     view.key("Data", palette.DATA, "block")
-    panel.line(grid[drawn], best[drawn], palette.MAXIMUM, strokeWidth=1.8)
+    with view.canvas.answer():
+        panel.line(grid[drawn], best[drawn], palette.MAXIMUM, strokeWidth=1.8)
     (along,) = view.canvas.table(along=grid)
     height = np.exp(hill.term({"y": along}, *view.guess))
     along, height = only(~np.isnan(height), along, height)

@@ -3,11 +3,11 @@
 from mlecore.export.regression import regression_scripts
 from mlecore.export.sample import loglik_scripts, sample_scripts
 from mlecore.export.source import DATA_FILE, Scripts
-from mlecore.export.spreadsheet import csv_bytes
+from mlecore.export.spreadsheet import csv_bytes, for_spreadsheet
 from mlecore.inference.fit import Fit
 from mlecore.models import RegressionModel, SampleModel
 
-__all__ = ["DATA_FILE", "Scripts", "csv_bytes", "loglik_scripts", "scripts"]
+__all__ = ["DATA_FILE", "Scripts", "csv_bytes", "for_spreadsheet", "loglik_scripts", "scripts"]
 
 
 def scripts(fit: Fit) -> Scripts:

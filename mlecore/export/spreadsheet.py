@@ -1,5 +1,6 @@
 """CSV files in which text stays text when a spreadsheet opens them."""
 
+import codecs
 import re
 
 import pandas as pd
@@ -13,6 +14,13 @@ _NUMBER = r"^[-+][0-9]+(\.[0-9]+)?$"
 def guarded(text: str) -> str:
     """`text`, behind an apostrophe if a spreadsheet would run it as a formula."""
     return f"'{text}" if re.search(_FORMULA, text, re.ASCII) and not re.fullmatch(_NUMBER, text) else text
+
+
+def for_spreadsheet(frame: pd.DataFrame) -> bytes:
+    """With its row names, and the mark without which Excel takes UTF-8 for the local code page."""
+    if frame.index.dtype.kind == "O":
+        frame = frame.reset_index(names="", allow_duplicates=True)
+    return codecs.BOM_UTF8 + csv_bytes(frame)
 
 
 def csv_bytes(frame: pd.DataFrame) -> bytes:

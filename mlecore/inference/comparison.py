@@ -41,7 +41,7 @@ class Comparison:
 def compare(fit: Fit) -> Comparison:
     model = fit.regression_model
     simpler, families = _simpler(model), _other_families(model)
-    chosen = list(simpler.items())[: max(3, affordable_refits(model))]
+    chosen = list(simpler.items())[: max(1, affordable_refits(model))]
     others = families if model.X.nbytes <= _LARGEST_COPIED else []
     rivals = [Rival("This model", len(fit.theta), fit.loglik)]
     for name, zeroed in chosen:

@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 from mlecore.errors import DataError
 from mlecore.families import Family, Parameter
+from mlecore.formatting import coefficient
 from mlecore.inference.fit import Fit
 from mlecore.models import Response
 
@@ -97,30 +98,49 @@ class Landscape:
 
     def along(self, index: int, held: Sequence[float] | None = None) -> Landscape:
         """The slice along one parameter, with the others at `held`, or else at the peak."""
+        return self.over([index], held)
+
+    def over(self, free: Sequence[int], held: Sequence[float] | None = None) -> Landscape:
+        """The slice over some parameters, with the others at `held`, or else at the peak."""
         values = self.peak if held is None else held
         names = [f"held_{parameter.name}" for parameter in self.parameters]
 
-        def term(row: Mapping[str, Any], value: Any) -> Any:
-            return self.term(row, *(value if place == index else row[name] for place, name in enumerate(names)))
+        def term(row: Mapping[str, Any], *point: Any) -> Any:
+            return self.term(row, *completed(point, free, [row[name] for name in names]))
 
         def total(point: Sequence[Any]) -> Any:
-            return self.loglik(*values[:index], *point, *values[index + 1 :])
+            return self.loglik(*completed(point, free, values))
 
         return replace(
             self,
             total=self.total and total,
-            parameters=(self.parameters[index],),
+            parameters=tuple(self.parameters[index] for index in free),
             term=term,
             constants={**self.constants, **dict(zip(names, values, strict=True))},
-            peak=self.peak[index : index + 1],
-            cov=None if self.cov is None else np.array([[1 / _precision(self.cov)[index]]]),
+            peak=tuple(self.peak[index] for index in free if self.peak),
+            cov=None if self.cov is None else _inverse(_inverse(self.cov)[np.ix_(free, free)]),
         )
 
+    @property
+    def round_peak(self) -> tuple[float, ...]:
+        """The peak, without the digits that do not change the log-likelihood."""
+        if self.cov is None:
+            return self.peak
+        widths = np.diag(_inverse(self.cov)) ** -0.5
+        short = tuple(round(v, 6 - math.floor(math.log10(w))) for v, w in zip(self.peak, widths, strict=True))
+        return short if self.loglik(*short) > self.top - self.error - 1e-6 else self.peak
 
-def _precision(cov: Floats) -> Floats:
-    """The diagonal of the inverse, by way of the correlations so that units do not matter."""
-    se = np.sqrt(np.diag(cov))
-    return np.diag(np.linalg.pinv(cov / np.outer(se, se))) / se**2
+
+def completed(point: Sequence[Any], free: Sequence[int], held: Sequence[Any]) -> list[Any]:
+    """All the parameters' values, from those that are free and those that are held."""
+    moved = dict(zip(free, point, strict=True))
+    return [moved.get(index, value) for index, value in enumerate(held)]
+
+
+def _inverse(matrix: Floats) -> Floats:
+    """By way of the correlations, so that units do not matter."""
+    scale = np.outer(*[np.sqrt(np.diag(matrix))] * 2)
+    return np.linalg.pinv(matrix / scale) / scale
 
 
 def _split(known: Mapping[str, Any]) -> tuple[dict[str, Floats], dict[str, float]]:
@@ -193,7 +213,7 @@ def of_regression(fit: Fit, pair: Sequence[str] | None = None) -> Landscape:
         follow = np.linalg.solve(fit.cov.loc[chosen, chosen].to_numpy(), cov.T).T
     beta = fit.params[coefficients].to_numpy()
     rest = model.X @ (beta - follow @ fit.params[chosen].to_numpy()) + (0 if model.offset is None else model.offset)
-    names = [(name, "") for name in chosen] if pair else LINE
+    names = [(coefficient(name), "") for name in chosen] if pair else LINE
     u, v = (model.X @ follow).T
     landscape = of_predictors(model.response, model.y, u, v, rest, model.known, names)
     return _topped(landscape, fit, chosen + extra)

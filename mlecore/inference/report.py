@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
-from scipy.special import ndtr
+from scipy.special import ndtr, ndtri
 
 from mlecore.inference.fit import Fit
 from mlecore.inference.least_squares import least_squares
@@ -39,8 +39,7 @@ def report(fit: Fit) -> Report:
     is_slow = not model.prefers_exact and affordable_refits(model) < _REFITS_PER_INTERVAL * len(fit.theta)
     method, coefficients = "wald" if is_slow else fit.default_method, model.names[: model.k]
     ends = [fit.confint(method=method, names=coefficients)]
-    # Wald's interval for a size can reach below 0, and there is only one such parameter to profile.
-    ends += [fit.confint(names=parameter.name) for parameter in model.response.extra]
+    ends += [_wald_on_log(fit, p.name) if is_slow else fit.confint(names=p.name) for p in model.response.extra]
     table = pd.concat([fit.params, fit.se, pd.concat(ends)], axis=1)
     if isinstance(model, LinearModel):
         classical = least_squares(fit).table
@@ -53,3 +52,11 @@ def report(fit: Fit) -> Report:
             table[column] = np.exp(table.loc[slopes, source])
     ratio = "Odds ratio" if model.family.needs_trials else "Rate ratio" if model.family.discrete else "Ratio of means"
     return Report(table, method, ratio)
+
+
+def _wald_on_log(fit: Fit, name: str) -> pd.DataFrame:
+    """The 95% interval of a positive parameter, which on its own scale could reach below 0. An edge has none."""
+    estimate = fit.params[name]
+    with np.errstate(over="ignore"):
+        factor = np.exp(ndtri(0.975) * fit.se[name] / estimate)
+    return pd.DataFrame({"lower": estimate / factor, "upper": estimate * factor}, [name])

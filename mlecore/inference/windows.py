@@ -59,12 +59,16 @@ def first_guess(landscape: Landscape, ranges: Sequence[Window]) -> list[float]:
     guess = [ranges[0].round_value_at(0.28)]
     if len(ranges) == 1:
         return guess
-    position = 0.64
-    if landscape.cov is not None and not ranges[1].log:
-        ridge, width = landscape.ridge(guess[0])
-        position = float(np.clip(ranges[1].position(ridge + width * math.sqrt(landscape.weights.sum() / 2)), 0.1, 0.85))
-    rest = [min(peak, window.high) for peak, window in zip(landscape.peak[2:], ranges[2:], strict=True)]
-    return [*guess, ranges[1].round_value_at(position), *rest]
+    rest = [float(f"{min(peak, window.high):.4g}") for peak, window in zip(landscape.peak[2:], ranges[2:], strict=True)]
+    if landscape.cov is None or ranges[1].log:
+        return [*guess, ranges[1].round_value_at(0.64), *rest]
+    ridge, width = landscape.ridge(guess[0])
+    offset = width * math.sqrt(landscape.weights.sum() / 2)
+    second = ranges[1].round_value_at(float(np.clip(ranges[1].position(ridge + offset), 0.1, 0.85)))
+    if abs(second - ridge) > 3 * offset:
+        # The ridge is far narrower than the window, as with years for x, so a rounder value would fall off it.
+        second = round(float(ridge + offset), -math.floor(math.log10(offset / 4)))
+    return [*guess, second, *rest]
 
 
 def _window(landscape: Landscape, index: int, drop: float, wanted: Floats) -> Window:

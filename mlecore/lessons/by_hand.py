@@ -18,6 +18,8 @@ from mlecore.inference.landscape import Floats, Landscape
 from mlecore.inference.windows import Window
 
 MOST_GRID_POINTS = 20_000
+PLAUSIBLE_RATIO = 7
+"""A round number for beginners. The usual 95% profile interval ends at a ratio of 6.83."""
 
 
 @dataclass(frozen=True)
@@ -104,6 +106,19 @@ class Line:
 
     def region(self, confidence: float, angle: Any) -> tuple[Any, Any]:
         """The intercept and slope at `angle` around the exact joint confidence region, from F with 2 and n − 2 df."""
-        radius = np.sqrt(self.residual_squares * ((1 - confidence) ** (-2 / (self.n - 2)) - 1))
+        radius = self._radius(confidence)
         slope = self.slope + radius * np.sin(angle) / np.sqrt(self.x_squares)
         return self.y_mean + radius * np.cos(angle) / math.sqrt(self.n) - slope * self.x_mean, slope
+
+    def reach(self, confidence: float) -> tuple[Any, Any]:
+        """How far that region stretches from the intercept and from the slope."""
+        radius = self._radius(confidence)
+        return radius * np.sqrt(1 / self.n + self.x_mean**2 / self.x_squares), radius / np.sqrt(self.x_squares)
+
+    def _radius(self, confidence: float) -> Any:
+        return np.sqrt(self.residual_squares * ((1 - confidence) ** (-2 / (self.n - 2)) - 1))
+
+
+def plausible(fit: Fit, name: str) -> tuple[float, float]:
+    """The values that the best one beats by a likelihood ratio of at most PLAUSIBLE_RATIO."""
+    return fit.profile(name).interval(math.erf(math.sqrt(math.log(PLAUSIBLE_RATIO))))

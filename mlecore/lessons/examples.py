@@ -103,16 +103,16 @@ def _fit(example: Example) -> Fit:
     return regress("y ~ x", rows, example.family) if example.x_range else fit(example.family, rows["y"])
 
 
-_EIGHT = "Eight values from a normal distribution."
+_EIGHT = "These are eight values from a normal distribution."
 _NORMAL = {"mu": 50.0, "sigma": 10.0}
 _LINE = {"Intercept": HEIGHTS_WEIGHTS["Intercept"], "x": HEIGHTS_WEIGHTS["weight"], "sigma": HEIGHTS_WEIGHTS["sigma"]}
 _ALL = (
     Example(
-        "poisson", "Poisson, few counts", "Five made-up counts: 0, 1, 0, 0, 2.",
+        "poisson", "Poisson, few counts", "Five imaginary plots hold 0, 1, 0, 0 and 2 orchids.",
         "poisson", "lambda", "mean count λ", r"\lambda", 1.5, {"lambda": 0.3}, (0.05, 50), 10,
     ),
     Example(
-        "binomial", "Binomial, near 0", "Two successes in 20 made-up trials.",
+        "binomial", "Binomial, near 0", "Of 20 imaginary seeds, 2 come up.",
         "bernoulli", "p", "probability p", "p", 0.3, {"p": 0.1}, (0.01, 0.99), 20,
     ),
     Example("normal", "Normal mean", _EIGHT, "normal", "mu", "mean μ", r"\mu", 60, _NORMAL, (-1000, 1000), 8),
@@ -121,15 +121,15 @@ _ALL = (
         "normal", "sigma", "standard deviation σ", r"\sigma", 18, _NORMAL, (0.01, 1000), 8,
     ),
     Example(
-        "gamma", "Gamma shape", "12 gaps, in hours, between failures of a jet’s air conditioning (Proschan, 1963).",
+        "gamma", "Gamma shape", "A gamma distribution fits 12 gaps between a jet’s faults (Proschan, 1963).",
         "gamma", "shape", "shape α", r"\alpha", 1, {"shape": 2.0, "rate": 0.5}, (0.2, 50), 12,
     ),
     Example(
-        "slope", "Regression slope", "Height against weight for 1,000 simulated people.",
+        "slope", "Regression slope", "A line is fitted to height against weight for 1,000 imaginary people.",
         "normal", "x", "slope β", r"\beta", 0.2, _LINE, (-10, 10), 8, (110, 180),
     ),
     Example(
-        "logistic", "Logistic slope, strong effect", "24 made-up outcomes that x splits, but for one pair.",
+        "logistic", "Logistic slope, strong effect", "In 24 made-up outcomes, x splits yes from no but for one pair.",
         "binomial", "x", "slope β", r"\beta", 0, {"Intercept": 0.0, "x": 1.5}, (-3, 3), 24, (-2, 2),
     ),
 )  # fmt: skip
@@ -138,7 +138,7 @@ CENTRED = replace(
     EXAMPLES["slope"],
     key="centred",
     title="Regression slope, x centred",
-    story="The same 1,000 people, with the mean weight taken off every weight.",
+    story="A line is fitted to height against centred weight for 1,000 imaginary people.",
 )
 WITH_OTHERS = {
     e.key: e for e in (EXAMPLES["slope"], CENTRED, EXAMPLES["gamma"], EXAMPLES["normal"], EXAMPLES["logistic"])

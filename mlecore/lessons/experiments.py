@@ -30,7 +30,6 @@ RUNGS = 30
 """How many samples a ladder of intervals shows."""
 
 _MOST_BOOTSTRAPPED = 300
-_BOOTSTRAP_VALUES = 1_000_000
 
 
 @dataclass(frozen=True)
@@ -150,7 +149,7 @@ def coverages(
     example: Example, truth: float, n: int, samples: int, seed: int, progress: Progress = silent
 ) -> Coverages:
     # Each bootstrap interval costs RESAMPLES more fits, so only the first samples get one.
-    few = min(samples, _MOST_BOOTSTRAPPED, max(RUNGS, _BOOTSTRAP_VALUES // (RESAMPLES * n)))
+    few = min(samples, _MOST_BOOTSTRAPPED)
     methods = example.methods
     costs = [samples, *(few * RESAMPLES if method == "bootstrap" else samples for method in methods)]
     marks = np.cumsum([0, *costs]) / sum(costs)

@@ -37,10 +37,10 @@ def between_levels(ends_at: Callable[[np.ndarray], np.ndarray], solved: np.ndarr
 class Section:
     """`values` are evenly spaced on the parameter's free scale, and every other array has an entry for each."""
 
-    def __init__(self, example: Example) -> None:
+    def __init__(self, example: Example, ends: tuple[float, float] | None = None) -> None:
         self.example, self.fit, self.index = example, example.fit, example.index
         self.domain = self.fit.model.parameters[self.index].domain
-        self.low, self.high = self._window()
+        self.low, self.high = ends or self._window()
         self._first, self._last = (float(self.domain.to_free(end)) for end in (self.low, self.high))
         self.values = self.domain.from_free(np.linspace(self._first, self._last, _NODES))
         profile = self.fit.profile(example.name)
@@ -48,6 +48,14 @@ class Section:
         #: The refitted parameters, and how far below the maximum they leave the log-likelihood.
         self.path = np.array([peak.theta for peak in peaks])
         self.drop = self.fit.loglik - np.array([peak.loglik for peak in peaks])
+
+    @cached_property
+    def wider(self) -> "Section":
+        """The same, but reaching past 0, which is the null value that people try first."""
+        if self.domain.bounded or self.low < 0 < self.high:
+            return self
+        reach = 2 * abs(self.example.estimate)
+        return Section(self.example, (round(self.example.estimate - reach, 2), round(self.example.estimate + reach, 2)))
 
     def position(self, value: Any) -> Any:
         """Where `value` falls among `values`, as a fractional index. It takes the browser's expressions too."""

@@ -19,8 +19,8 @@ BY_LESSON: dict[str, list[Exercise]] = {
     "normal_mle": hundred_values.sheet + normal_mle.sheet,
     "linear_regression": linear_regression.sheet,
     "glm": glm.sheet,
-    "optimizers": optimizers.sheet,
     "uncertainty": uncertainty.sheet,
+    "optimizers": optimizers.sheet,
 }
 
 EXERCISES = {exercise.id: exercise for exercises in BY_LESSON.values() for exercise in exercises}

@@ -26,21 +26,21 @@ QUESTIONS = {
             "Some outcome must happen, so the total over the data is 1. Nothing fixes the total over the parameter, "
             "because a likelihood is not the parameter’s probability.",
             "single_value",
-            {"step": "slices", "family": "binomial"},
+            {"step": "slices"},
         ),
         Question(
             "Why multiply?",
             "When observations are independent, the probability of seeing them all is the product of their "
             "probabilities. Densities multiply in the same way.",
             "many_observations",
-            {"step": "product"},
+            {"step": "multiply"},
         ),
         Question(
             "Why the log, and why negative?",
             "The log turns a product too tiny for a computer into a sum, and leaves the peak where it was. The sign is "
             "flipped only because most optimisers look for a minimum.",
             "many_observations",
-            {"step": "logs"},
+            {"step": "negative"},
         ),
         Question(
             "Can a log-likelihood be positive?",

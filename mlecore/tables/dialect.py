@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import pyarrow as pa
 
 from mlecore.errors import DataError
-from mlecore.tables import numbers
 from mlecore.formatting import quoted
+from mlecore.tables import numbers
 from mlecore.tables.options import ESCAPED_QUOTES, SEPARATORS, Options
 
 _HEAD_BYTES = 60_000
@@ -36,14 +36,17 @@ def find_dialect(content: bytes, options: Options) -> Dialect:
     delimiters = [options.separator] if options.separator else _candidates(sample)
     text = "\n".join(sample)
     found = clevercsv.Detector().detect(text, delimiters=delimiters)
+    if found is None and options.separator is None:
+        raise DataError("It is not clear what separates the columns. Say which separator the file uses.")
+    delimiter, quotechar, escapechar = (
+        getattr(found, name, None) or "" for name in ("delimiter", "quotechar", "escapechar")
+    )
     separator, quote = options.separator, options.quote
     if separator is None:
-        if found is None:
-            raise DataError("It is not clear what separates the columns. Say which separator the file uses.")
-        separator = "" if _is_lone_column(lines, found.delimiter) else found.delimiter
+        separator = "" if _is_lone_column(lines, delimiter) else delimiter
     if quote is None:
-        quote = "'" if found and found.quotechar == "'" and '"' not in text else '"'
-        quote = ESCAPED_QUOTES if found and found.escapechar + found.quotechar == ESCAPED_QUOTES else quote
+        quote = "'" if quotechar == "'" and '"' not in text else '"'
+        quote = ESCAPED_QUOTES if escapechar + quotechar == ESCAPED_QUOTES else quote
     return Dialect(separator, quote[-1:], quote[:-1])
 
 

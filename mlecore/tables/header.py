@@ -168,7 +168,7 @@ class _Head:
 
     def _may_be_levels(self, at: int) -> bool:
         """Whether a row's numbers could be doses or times that name the columns: in order, and unlike those below."""
-        figures = np.array([self._figures(column)[at:] for column in np.flatnonzero(self.valued)])
+        figures = np.array([self._figures(column)[at:] for column in np.flatnonzero(self.valued).tolist()])
         figures = figures[np.isfinite(figures[:, 0]) & np.isfinite(figures[:, 1:]).any(axis=1)]
         row, below = figures[:, 0], figures[:, 1:]
         if len(row) < 2 or abs(np.sign(np.diff(row)).sum()) < len(row) - 1:

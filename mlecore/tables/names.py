@@ -59,7 +59,8 @@ def _check_widths(grid: Grid, width: int, notes: list[str]) -> None:
         at = min(beyond)
         raise DataError(
             f"{grid.show(at)} has {counted(grid.widths[at], 'cell')}, but the table has {counted(width, 'column')}. "
-            "Put quotes around a value that contains the separator, leave the line out, or choose another separator or line of names."
+            "Put quotes around a value that contains the separator, leave the line out, "
+            "or choose another separator or line of names."
         )
     short = grid.widths < min(width, grid.widths.max())
     if grid.separator == " " and (grid.widths < width).any():

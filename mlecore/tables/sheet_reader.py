@@ -19,7 +19,7 @@ _CELLS_AT_ONCE = 50_000
 
 
 def messages(content: bytes, wanted: str | None) -> Iterator[Any]:
-    """The worksheets, hidden ones last. Then the name and extent of the chosen one, and its columns in blocks of rows."""
+    """The worksheets, hidden ones last. Then the chosen one's name and extent, and its columns in blocks."""
     book = CalamineWorkbook.from_filelike(io.BytesIO(content))
     sheets = [sheet for sheet in book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
     names = [sheet.name for sheet in sorted(sheets, key=lambda sheet: sheet.visible != SheetVisibleEnum.Visible)]

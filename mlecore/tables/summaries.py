@@ -100,7 +100,8 @@ class _Table:
             # Nothing marks the rows out, so only one last row can be told from data.
             is_summary = len(below) == 1 and self._chance(below[0], data, misses=0) <= allowed
             return [int(below[0])] if is_summary else []
-        statistics, block = [_statistics(self._numbers(at, data)) for at in self._figures], []
+        statistics = [_statistics(self._numbers(at, data)) for at in self._figures]
+        block: list[int] = []
         for row in below:
             fits, marking = self._fits(row, statistics), self._marking(row, data)
             if not (fits and marking > _UNMARKED) and not (block and marking >= _UNLIKE):
@@ -160,7 +161,7 @@ class _Table:
             if len(values := self._numbers(column, data)) < 2:
                 continue
             if abs(values.sum() - figure) <= precision:
-                chance = 0.3 ** min(np.count_nonzero(values), 20) if figure > values.max() else 0.3
+                chance = 0.3 ** min(int(np.count_nonzero(values)), 20) if figure > values.max() else 0.3
             elif abs(values.mean() - figure) <= precision:
                 chance = precision / max(1.25 * values.std(), precision)
             elif (misses := misses - 1) < 0:

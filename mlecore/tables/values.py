@@ -101,7 +101,7 @@ def _is_column(lines: dict[int, str]) -> bool:
             f"Line {at:,}, {quoted(lines[at])}, starts a table with several columns. Paste one column of it. "
             "If it is all one sample, put the values on one line."
         )
-    return min(counts[:-1]) < 3
+    return min(counts[:-1]) < 3 and not re.search("[,;] ", texts[0])
 
 
 def _list_cells(text: str) -> list[str]:
@@ -152,8 +152,8 @@ class _Cells:
             raise DataError(f"{self._show(spaced)}, could be one number or several. Remove the space inside it.")
         point, comma = (numbers.witnesses(cells, mark) for mark in numbers.MARKS)
         if len(point) and len(comma):
-            odd, mark = (point, "point") if len(point) < len(comma) else (comma, "comma")
-            raise DataError(f"{self._show(odd)}, has a decimal {mark}, and others do not. Use one mark throughout.")
+            odd, name = (point, "point") if len(point) < len(comma) else (comma, "comma")
+            raise DataError(f"{self._show(odd)}, has a decimal {name}, and others do not. Use one mark throughout.")
         unsure = numbers.unsure(cells)
         is_plain = not pc.match_substring(unsure, COMMA).true_count
         if (mark := numbers.decimal_mark(cells, decimal or (POINT if is_plain else None))) is None:

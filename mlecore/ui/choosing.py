@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -16,9 +16,9 @@ from mlecore.inference.ranking import looks_like_counts
 from mlecore.models import REGRESSIONS
 from mlecore.models.formula import MAX_LENGTH, quote
 from mlecore.tables.columns import as_numbers, yes_or_no
-from mlecore.ui import controls, loading, own_table
+from mlecore.ui import controls, loading, own_table, view
 from mlecore.ui.frame import Waiting
-from mlecore.ui.loading import Loaded
+from mlecore.ui.own_table import OwnTable
 
 _FAMILIES = {name: f"{response.family.title} ({response.link_name})" for name, response in REGRESSIONS.items()}
 _NONE = "`none`"  # No column has a backquote in its name.
@@ -35,11 +35,10 @@ class Regression:
         return mlecore.regress(self.formula, frame, self.family, trials=self.trials, offset=self.offset)
 
 
-def loaded_table(example: str, purpose: str) -> tuple[Loaded, pd.DataFrame]:
+def loaded_table(example: str, purpose: str) -> tuple[OwnTable, pd.DataFrame]:
     """The table, or else an invitation to load one, which ends the step."""
-    loaded, own = loading.current(), own_table.loaded()
-    if loaded and own:
-        return loaded, own.frame
+    if loaded := own_table.loaded():
+        return loaded, loaded.frame
     st.markdown(purpose)
     st.info("No table is loaded yet.", icon=":material/table:")
     with controls.row():
@@ -48,7 +47,7 @@ def loaded_table(example: str, purpose: str) -> tuple[Loaded, pd.DataFrame]:
     raise Waiting
 
 
-def measured_columns(loaded: Loaded, frame: pd.DataFrame) -> list[str]:
+def measured_columns(loaded: OwnTable, frame: pd.DataFrame) -> list[str]:
     """Columns that can be fitted, best guess first. Those in doubt are offered too, so that choosing one says why."""
 
     def find() -> list[str]:
@@ -67,65 +66,67 @@ def _is_row_number(column: pd.Series) -> bool:
     return column.dtype.kind == "i" and bool((np.diff(column) == 1).all())
 
 
-def column(loaded: Loaded, key: str, label: str, names: Sequence[str]) -> str:
-    return controls.choice(key, label, {name: name for name in names}, scope=loaded.serial, width=168)
+def column(key: str, label: str, names: Sequence[str], show: Callable[[str], str] = str) -> str:
+    return controls.choice(key, label, {name: show(name) for name in names}, width=168)
 
 
-def optional_column(loaded: Loaded, key: str, label: str, names: Sequence[str], none: str = "None") -> str | None:
-    chosen = controls.choice(key, label, {_NONE: none} | {name: name for name in names}, scope=loaded.serial, width=168)
+def optional_column(key: str, label: str, names: Sequence[str], scope: str, none: str = "None") -> str | None:
+    chosen = controls.choice(key, label, {_NONE: none} | {name: name for name in names}, scope=scope, width=168)
     return None if chosen == _NONE else chosen
 
 
-def regression(loaded: Loaded, frame: pd.DataFrame) -> Regression:
+def regression(loaded: OwnTable, frame: pd.DataFrame) -> Regression:
     names = measured_columns(loaded, frame)
     formula_box, settings = controls.row(), controls.row()
     with settings:
-        typed = controls.toggle("typed", "Type the formula", scope=loaded.serial)
+        typed = controls.toggle("typed", "Type the formula")
     with formula_box:
-        formula = _typed_formula(loaded) if typed else _picked_formula(loaded, frame, names)
-        response = st.session_state.get(controls.state_key("response", loaded.serial), names[0])
+        formula = _typed_formula() if typed else _picked_formula(loaded, frame, names)
+        response, scope = _response(formula), family_scope(formula)
         usual = loaded.remembered("usual", response, lambda: _usual_family(frame, response))
-        family = controls.choice("family", "Family", _FAMILIES, usual, family_scope(loaded), width=220)
-        numeric = [name for name in names if name != response or typed]
+        family = controls.choice("family", "Family", _FAMILIES, usual, scope, width=220)
+        numeric = [name for name in names if name != response]
         if family == "binomial":
-            return Regression(formula, family, _trials(loaded, numeric), None)
+            return Regression(formula, family, _trials(numeric, scope), None)
         if family == "normal":
-            return Regression(formula, family, None, optional_column(loaded, "offset", "Offset", numeric))
-        exposure = optional_column(loaded, "exposure", "Offset: the log of", numeric)
+            return Regression(formula, family, None, optional_column("offset", "Offset", numeric, scope))
+        exposure = optional_column("exposure", "Offset: the log of", numeric, scope)
         return Regression(formula, family, None, exposure and f"log({quote(exposure)})")
 
 
-def family_scope(loaded: Loaded) -> str:
-    """Each response remembers its own family."""
-    return f"{loaded.serial}.{st.session_state.get(controls.state_key('response', loaded.serial), '')}"
+def family_scope(formula: str) -> str:
+    """Each response has its own family, trials and offset."""
+    return view.digest(_response(formula))
 
 
-def _picked_formula(loaded: Loaded, frame: pd.DataFrame, names: Sequence[str]) -> str:
-    response = column(loaded, "response", "Response", names)
-    others = [name for name in frame if name != response]
+def _response(formula: str) -> str:
+    written = formula.strip()
+    return written[1:].partition("`")[0] if written.startswith("`") else written.partition("~")[0].strip()
+
+
+def _picked_formula(loaded: OwnTable, frame: pd.DataFrame, names: Sequence[str]) -> str:
+    response = column("response", "Response", names)
+    others = {name: name for name in frame if name != response}
     usual = [name for name in [*names, *others] if name != response and name not in loaded.doubts][:1]
-    key = controls.state_key("predictors", family_scope(loaded))
-    chosen = st.multiselect(
-        "Predictors", others, usual, key=key, persist_state="session", placeholder="None", width=300
+    chosen = controls.names(
+        "predictors", "Predictors", others, usual, view.digest(response), placeholder="None", width=300
     )
     formula = f"{quote(response)} ~ {' + '.join(map(quote, chosen)) or 1}"
     # Typing starts from what was picked.
-    controls.assign("picked", formula, loaded.serial)
+    controls.assign("picked", formula, private=True)
     return formula
 
 
-def _typed_formula(loaded: Loaded) -> str:
-    picked = st.session_state.get(controls.state_key("picked", loaded.serial), "")
+def _typed_formula() -> str:
+    picked = controls.recall("picked") or ""
     hint = "As in R: y ~ x + g, y ~ x * g, log(y) ~ x + I(x^2), y ~ C(code). Put a name with spaces in `backquotes`."
-    return controls.text(
-        "formula", "Formula", picked, f"{loaded.serial}.{picked}", width=506, help=hint, max_chars=MAX_LENGTH
-    )
+    return controls.text("formula", "Formula", picked, view.digest(picked), width=506, help=hint, max_chars=MAX_LENGTH)
 
 
-def _trials(loaded: Loaded, names: Sequence[str]) -> str | int | None:
-    if name := optional_column(loaded, "trials_column", "Trials", names, "The same in every row"):
+def _trials(names: Sequence[str], scope: str) -> str | int | None:
+    if name := optional_column("trials_column", "Trials", names, scope, "The same in every row"):
         return name
-    count = controls.whole("trials", "Trials in each row", 1, 1, 10**9, loaded.serial)
+    count = controls.whole("trials", "Trials in each row", 1, 1, 10**9, scope)
     return count if count > 1 else None
 
 

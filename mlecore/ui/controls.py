@@ -1,12 +1,14 @@
-"""Streamlit widgets that keep their values across pages, and that links can set.
+"""Streamlit widgets whose values the visitor's browser keeps, and that links can set.
 
-`key` is the control's name in links, so it never changes once released. A `scope` gives the control a separate memory,
-and so a fresh default, for each value of something else, such as the chosen family.
+`key` is the control's name in links and in storage, so it never changes once released. A `scope` gives the control a
+separate memory, and so a fresh default, for each value of something else, such as the chosen family.
 """
 
 from __future__ import annotations
 
+import json
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from typing import Any, TypeVar
 
 import streamlit as st
@@ -14,7 +16,7 @@ import streamlit as st
 from mlecore import formatting
 from mlecore.errors import DataError
 from mlecore.families import Parameter
-from mlecore.ui import links
+from mlecore.ui import memory, room, view
 
 T = TypeVar("T")
 
@@ -23,12 +25,21 @@ _SMALLEST_POSITIVE = 1e-12
 
 
 def state_key(key: str, scope: str = "") -> str:
-    return ".".join(filter(None, (links.current().page, key, scope)))
+    return ".".join(filter(None, (view.current().page, key, scope)))
 
 
-def assign(key: str, value: Any, scope: str = "") -> None:
-    """Set a control from a button's callback."""
-    st.session_state[state_key(key, scope)] = value
+def recall(key: str, scope: str = "") -> str | None:
+    """A control's text, if it has been set."""
+    now, name = view.current(), state_key(key, scope)
+    return room.seat().choices.get(name) if now.private else memory.current().read(now.page, name)
+
+
+def assign(key: str, text: str, scope: str = "", private: bool = False) -> None:
+    """Set a control, to the text that a link would hold. A `private` one concerns the visitor's table."""
+    if private:
+        room.seat().choices[state_key(key, scope)] = text
+    else:
+        memory.current().write(view.current().page, state_key(key, scope), text)
 
 
 def _linked(
@@ -39,13 +50,27 @@ def _linked(
     parse: Callable[[str], T],
     write: Callable[[T], str] = str,
 ) -> T:
-    view, name = links.current(), state_key(key, scope)
-    wanted = view.take(key, parse)
-    if wanted is not None or view.opening or name not in st.session_state:
-        st.session_state[name] = default if wanted is None else wanted
-    value = widget(key=name, persist_state="session")
-    value = default if value is None else value
-    view.shown[key] = write(value)
+    now, name = view.current(), state_key(key, scope)
+    wanted, private = now.take(key, parse), now.private
+    if private and wanted is not None:
+        assign(key, write(wanted), scope, private)
+    elif not private and (wanted is not None or now.opening):
+        memory.current().lend(now.page, name, None if wanted is None else write(wanted))
+    value = default
+    if (text := recall(key, scope)) is not None:
+        # What was kept may no longer be on offer.
+        with suppress(ValueError):
+            value = parse(text)
+
+    def change() -> None:
+        entered = st.session_state[name]
+        assign(key, write(default if entered is None else entered), scope, private)
+
+    # Setting a widget to the value that it has would undo what the visitor is typing.
+    if name not in st.session_state or st.session_state[name] != value:
+        st.session_state[name] = value
+    widget(key=name, on_change=change)
+    now.shown[key] = write(value)
     return value
 
 
@@ -60,8 +85,6 @@ def choice(
     first = default or next(iter(options))
 
     def widget(**state: Any) -> Any:
-        if st.session_state[state["key"]] not in options:
-            st.session_state[state["key"]] = first
         return st.selectbox(label, list(options), format_func=options.__getitem__, width=width, **state)
 
     return _linked(widget, key, scope, first, _among(options))
@@ -106,6 +129,20 @@ def several(key: str, label: str, options: Mapping[str, str], default: Sequence[
     return [option for option in options if option in chosen]
 
 
+def names(
+    key: str, label: str, options: Mapping[str, str], default: Sequence[str], scope: str, **look: Any
+) -> list[str]:
+    """A drop-down list of any number of the options, whose values may be any text."""
+
+    def widget(**state: Any) -> Any:
+        return st.multiselect(label, list(options), format_func=options.__getitem__, **look, **state)
+
+    def parse(text: str) -> list[str]:
+        return list(map(_among(options), chosen if isinstance(chosen := json.loads(text), list) else []))
+
+    return _linked(widget, key, scope, list(default), parse, json.dumps)
+
+
 def toggle(key: str, label: str, default: bool = False, scope: str = "") -> bool:
     def parse(text: str) -> bool:
         return bool(["0", "1"].index(text))
@@ -124,7 +161,7 @@ def _within(kind: Callable[[str], Any], low: float, high: float) -> Callable[[st
 
 def whole(key: str, label: str, default: int, low: int, high: int, scope: str = "", step: int = 1) -> int:
     def widget(**state: Any) -> Any:
-        return st.number_input(label, low, high, step=step, width=130, **state)
+        return st.number_input(label, low, high, step=step, width=130, placeholder="whole number", **state)
 
     return _linked(widget, key, scope, default, _within(int, low, high))
 
@@ -172,3 +209,8 @@ def parameters(
 def row() -> Any:
     """A container that lines controls up, and wraps them on a narrow screen."""
     return st.container(horizontal=True, vertical_alignment="bottom")
+
+
+def counter(key: str) -> int:
+    """A whole number with no widget of its own, for a button to step with `assign`."""
+    return _linked(lambda **_: None, key, "", 1, _within(int, 0, 10**9))

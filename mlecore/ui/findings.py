@@ -15,6 +15,7 @@ from mlecore.formatting import fixed, listed, p_value
 from mlecore.inference.comparison import Comparison
 from mlecore.inference.ranking import Ranking
 from mlecore.inference.report import Report
+from mlecore.ui import room
 from mlecore.ui.display import plain, table
 from mlecore.ui.frame import go_to
 
@@ -44,10 +45,8 @@ def taught() -> Iterator[None]:
 
 def download(label: str, name: str, frame: Callable[[], pd.DataFrame]) -> None:
     """The file is made only when asked for."""
-    icon = ":material/download:"
-    st.download_button(
-        label, lambda: export.csv_bytes(frame()), name, "text/csv", on_click="ignore", icon=icon, key=name
-    )
+    make = room.offer(name, lambda: export.for_spreadsheet(frame()))
+    st.download_button(label, make, name, "text/csv", on_click="ignore", icon=":material/download:", key=name)
 
 
 def ranking_frame(ranking: Ranking) -> pd.DataFrame:

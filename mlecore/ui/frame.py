@@ -15,9 +15,9 @@ import streamlit as st
 from mlecore import formatting
 from mlecore.charts import palette
 from mlecore.errors import LikelihoodError
-from mlecore.ui import links
+from mlecore.ui import browser, links, memory, view
 from mlecore.ui.display import plain
-from mlecore.ui.syllabus import PAGES
+from mlecore.ui.syllabus import PAGES, PARTS
 
 # Streamlit's named icons and emoji would be fetched from another site.
 _ICON = (
@@ -41,17 +41,20 @@ def frame(key: str) -> None:
     st.set_page_config(title, _ICON, layout="wide", initial_sidebar_state=252)
     st.html(style("style.css"))
     with st.sidebar, st.container(gap="xxsmall"):
-        for index, (other, listed) in enumerate(PAGES.items()):
-            go_to(other, f"{index}\\. {listed.title}" if index else f"**{listed.title}**", width="stretch", icon=None)
+        go_to("home", f"**{PAGES['home'].title}**", width="stretch", icon=None)
+        for part, keys in PARTS.items():
+            st.caption(part)
+            for other in keys:
+                go_to(other, f"{list(PAGES).index(other)}\\. {PAGES[other].title}", width="stretch", icon=None)
     with st.container(horizontal=True, vertical_alignment="bottom", key="heading"):
         st.title(page.title, anchor=False, width="content")
         st.markdown(page.question, width="content")
 
 
-def go_to(key: str, label: str | None = None, view: dict[str, str] | None = None, **options: Any) -> None:
-    """A link to a page, and to a prepared `view` of it."""
+def go_to(key: str, label: str | None = None, link: dict[str, str] | None = None, **options: Any) -> None:
+    """A link to a page, and to a prepared view of it."""
     page = PAGES[key]
-    query = ({"v": links.VERSION, **view} if view else {}) | links.carried()
+    query = {"v": links.VERSION, **link} if link else {}
     options = {"icon": f":material/{page.icon}:"} | options
     st.page_link(page.file, label=label or page.title, query_params=query, **options)
 
@@ -68,14 +71,20 @@ def explained() -> Iterator[None]:
 
 
 @contextmanager
-def visiting(key: str) -> Iterator[links.View]:
-    """The body of a page: applies its link, and says what in the link could not be used."""
-    view = links.begin(key)
-    note = st.empty()
-    yield view
-    if view.ignored:
-        names = [f"“{name[:30]}”" for name in view.ignored[:_MOST_NAMED]] + ["more"] * (len(view.ignored) > _MOST_NAMED)
-        message = (
-            f"Part of this link was damaged, out of range or unknown, and was ignored: {formatting.listed(names)}."
+def visiting(key: str) -> Iterator[view.View]:
+    """The body of a page: applies its link, says what in it could not be used, and tells the browser what is shown."""
+    now, notes, bridge = view.begin(key), st.container(key="notes"), st.container(key="bridge")
+    if key != "home" and not now.opening and not memory.current().loans.get(key):
+        memory.current().own[memory.LAST_PAGE] = key
+    yield now
+    if now.ignored:
+        names = [f"“{name[:30]}”" for name in now.ignored[:_MOST_NAMED]] + ["more"] * (len(now.ignored) > _MOST_NAMED)
+        message = f"Part of this link was cut off, damaged or unknown, and was ignored: {formatting.listed(names)}."
+        notes.warning(plain(message), icon=":material/link_off:")
+    if st.session_state.pop("table_has_gone", False):
+        notes.info(
+            "Your table is no longer on the server, which keeps it for at most 30 minutes without you. Load it again.",
+            icon=":material/table:",
         )
-        note.warning(plain(message), icon=":material/link_off:")
+    with bridge:
+        browser.tell(now)

@@ -1,88 +1,84 @@
-"""Reads the link that opened a page, and writes the link that restores what is on it. docs/links.md has the format."""
+"""The text of a link. docs/links.md has the format."""
 
 from __future__ import annotations
 
-from collections.abc import Callable
-from dataclasses import dataclass, field
-from typing import TypeVar
+import re
+from collections.abc import Mapping
 from urllib.parse import urlencode
 
-import streamlit as st
-
 from mlecore.errors import DataError
-from mlecore.ui import progress
+from mlecore.tables.values import read_values
 
-T = TypeVar("T")
-
-VERSION = "1"
+VERSION = "2"
 LONGEST = 7000
 """Servers and proxies commonly refuse addresses beyond 8,000 characters."""
 
-CARRIED = (progress.PARAMETER,)
-"""Parameters that belong to the visitor and not to a view. They follow every move between pages."""
+PROGRESS = "done"
+_LENGTH = "len"
+# Added on the way by mail, chat and social sites, or read by Streamlit itself.
+_FOREIGN = re.compile(r"utm_\w+|mc_\w+|_g[al]|\w*clid|igshid|si|ref|ref_src|embed|embed_options")
+_TYPED = ("values", "density")
+
+_FIRST_STEPS_1 = {
+    "single_value": "two_views",
+    "many_observations": "sample",
+    "normal_mle": "fit",
+    "linear_regression": "line",
+}
+_DEFAULTS_1 = {
+    ("single_value", "slices"): {"family": "poisson"},
+    ("many_observations", "sample"): {"data": "counts"},
+    ("many_observations", "narrowing"): {"data": "counts"},
+    ("normal_mle", "regions"): {"data": "normal_sample"},
+    ("linear_regression", "line"): {"data": "heights_weights"},
+}
 
 
-@dataclass
-class View:
-    """One visitor's current page."""
-
-    page: str
-    link: dict[str, str] = field(default_factory=dict)
-    unread: dict[str, str] = field(default_factory=dict)
-    opening: bool = False
-    """The link is being applied, so controls that it does not mention go back to their defaults."""
-    ignored: list[str] = field(default_factory=list)
-    shown: dict[str, str] = field(default_factory=dict)
-    private: bool = False
-    """The page shows the visitor's own table, about which a link must say nothing."""
-
-    def take(self, key: str, parse: Callable[[str], T]) -> T | None:
-        """The link's value for `key`, once. `parse` raises ValueError for text that it cannot use."""
-        if key not in self.unread:
-            return None
-        try:
-            return parse(self.unread.pop(key))
-        except ValueError:
-            self.ignored.append(key)
-            return None
-
-    def close(self) -> None:
-        """The page is drawn, so nothing on it wants what is left of the link."""
-        self.ignored += self.unread
-        self.unread = {}
-
-    def query(self) -> str:
-        shown = {key: value for key, value in self.shown.items() if not self.private or key in ("step", "present")}
-        query = urlencode({"v": VERSION, **shown}, safe=",")
-        if len(query) > LONGEST:
-            raise DataError("What you typed is too long for a link. Share fewer values, or a seeded sample.")
-        return query
+def write(values: Mapping[str, str]) -> str:
+    """Typed text has no fixed form, so its length goes ahead of it to show whether the link was cut short."""
+    lengths = {_LENGTH: ",".join(str(len(values[key])) for key in _TYPED if key in values)}
+    query = urlencode({"v": VERSION, **(lengths if lengths[_LENGTH] else {}), **values}, safe=",")
+    if len(query) > LONGEST:
+        raise DataError("What you typed is too long for a link. Share fewer values, or a seeded sample.")
+    return query
 
 
-def begin(page: str) -> View:
-    """Start drawing a page. A link is applied only when it first arrives, and is never rewritten."""
-    link = {key: value for key, value in st.query_params.items() if key not in CARRIED}
-    before: View | None = st.session_state.get("view")
-    if before and (before.page, before.link) == (page, link):
-        view = View(page, link, before.unread)
-    else:
-        view = View(page, link, dict(link), opening=bool(link))
-        view.take("v", _known_version)
-        view.ignored += [progress.PARAMETER] * progress.is_damaged()
-    st.session_state["view"] = view
-    return view
+def read(page: str, query: Mapping[str, str]) -> tuple[dict[str, str], list[str]]:
+    """The view that a link asks for, and the keys that cannot be trusted."""
+    link = {key: text for key, text in query.items() if key != PROGRESS and not _FOREIGN.fullmatch(key)}
+    version = link.pop("v", "1")
+    damaged = ["v"] * (version not in ("1", VERSION))
+    if version == "1" and is_view(query):
+        link = _from_version_1(page, link)
+    if (lengths := link.pop(_LENGTH, None)) is not None:
+        found = [key for key in _TYPED if key in link]
+        wanted = lengths.split(",")
+        damaged += [key for key, length in zip(found, wanted, strict=False) if str(len(link[key])) != length]
+        damaged += ["the end of the link"] * (len(found) < len(wanted))
+    return {key: text for key, text in link.items() if key not in damaged}, damaged
 
 
-def current() -> View:
-    view: View = st.session_state["view"]
-    return view
+def is_view(query: Mapping[str, str]) -> bool:
+    return any(key != PROGRESS and not _FOREIGN.fullmatch(key) for key in query)
 
 
-def carried() -> dict[str, str]:
-    return progress.carried()
+def _from_version_1(page: str, link: dict[str, str]) -> dict[str, str]:
+    """Spell out the defaults that have since moved. Version 1 hid no answers."""
+    if page in _FIRST_STEPS_1:
+        link = {"step": _FIRST_STEPS_1[page]} | link
+    if (
+        "values" in link
+        and not _is_readable(link["values"])
+        and _is_readable(joined := " ".join(link["values"].split()))
+    ):
+        # Version 1 took several values a line for one list.
+        link = link | {"values": joined}
+    return {"shown": "1"} | _DEFAULTS_1.get((page, link.get("step", "")), {}) | link
 
 
-def _known_version(text: str) -> str:
-    if text != VERSION:
-        raise ValueError(text)
-    return text
+def _is_readable(values: str) -> bool:
+    try:
+        read_values(values)
+    except DataError:
+        return False
+    return True

@@ -1,21 +1,127 @@
-"""The table that a visitor loaded. It lives in that visitor's session and nowhere else."""
+"""The table that a visitor loaded, and what has been worked out from it. It lives in their seat and nowhere else."""
 
-from dataclasses import dataclass
+from __future__ import annotations
 
+import secrets
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass, field
+from typing import Any, TypeVar
+
+import numpy as np
 import pandas as pd
 import streamlit as st
 
+from mlecore.errors import DataError
+from mlecore.tables import limits
+from mlecore.tables.doubts import doubt
+from mlecore.tables.options import Options
+from mlecore.tables.reading import Reading, read
+from mlecore.tables.workbook import sheet_names
+from mlecore.ui import room
 
-@dataclass(frozen=True)
+T = TypeVar("T")
+
+
+@dataclass
 class OwnTable:
+    """A file, and what came of reading it with `options`. `serial` gives its controls their own memory."""
+
     title: str
-    frame: pd.DataFrame
+    content: bytes
+    is_pasted: bool = False
+    serial: str = field(default_factory=lambda: secrets.token_hex(4))
+    options: Options = field(default_factory=Options)
+    sheets: list[str] = field(default_factory=list)
+    names: list[str] = field(default_factory=list)
+    reading: Reading | None = None
+    doubts: dict[str, str] = field(default_factory=dict)
+    error: str | None = None
+    results: dict[str, tuple[Any, Any]] = field(default_factory=dict)
 
+    @property
+    def frame(self) -> pd.DataFrame:
+        assert self.reading is not None
+        return self.reading.frame
 
-def keep(table: OwnTable | None) -> None:
-    st.session_state["own_table"] = table
+    @property
+    def size(self) -> int:
+        """In bytes of file. A workbook may hold far more cells than its size suggests."""
+        return max(len(self.content), 4 * self.frame.size if self.reading else 0)
+
+    def read(self, options: Options) -> None:
+        self.options, self.reading, self.error, self.doubts, self.results = options, None, None, {}, {}
+        room.seat().offers.clear()
+        try:
+            room.reserve(self.size)
+            self.sheets = self.sheets or sheet_names(self.content[: limits.MAX_BYTES + 1])
+            with room.working_on(self.size):
+                self.reading = read(self.content, options)
+            room.reserve(self.size)
+        except DataError as error:
+            self.reading, self.error = None, str(error)
+            return
+        self.names, lines = list(self.frame), self.reading.lines
+        self.doubts = {name: reason for name, column in self.frame.items() if (reason := doubt(column, lines))}
+
+    def make_room_for(self, values: np.ndarray) -> None:
+        """A table of frequencies stands for far more values than it holds."""
+        room.reserve(max(self.size, 4 * values.size))
+
+    def remembered(self, slot: str, key: Any, compute: Callable[[], T]) -> T:
+        """The last result in each slot. A new fit first forgets them all, as two large ones may exhaust memory."""
+        if slot not in self.results or self.results[slot][0] != key:
+            if slot == "fit":
+                self.results.clear()
+                room.seat().offers.clear()
+            with st.spinner("Working…"), room.working_on(room.seat().size):
+                self.results[slot] = (key, compute())
+        result: T = self.results[slot][1]
+        return result
 
 
 def loaded() -> OwnTable | None:
-    table: OwnTable | None = st.session_state.get("own_table")
-    return table
+    """The table that can be used."""
+    table = room.seat().table
+    return table if table and table.reading else None
+
+
+def latest() -> OwnTable | None:
+    """The last file given, which may be in need of correction."""
+    return room.seat().draft or room.seat().table
+
+
+def take(table: OwnTable, options: Options) -> None:
+    """A new file takes the place of the old table only once it has been read."""
+    seat, good = room.seat(), loaded()
+    if good:
+        good.results.clear()
+    table.read(options)
+    if table is not seat.table and (table.reading or not good):
+        seat.hold(table)
+    elif table is not seat.table:
+        seat.draft = table
+    _settle(seat)
+
+
+def drop_draft() -> None:
+    room.seat().draft = None
+    _settle(room.seat())
+
+
+def forget() -> None:
+    room.seat().hold(None)
+    room.reserve(0)
+
+
+def _settle(seat: room.Seat) -> None:
+    """Book what the seat now holds. An unread file for which there is no room keeps only its message."""
+    held = [table for table in (seat.table, seat.draft) if table]
+    size = sum(table.size for table in held)
+    if len(held) == 1 or size <= limits.MAX_BYTES:
+        with suppress(DataError):
+            room.reserve(size)
+            return
+    held[-1].content = b""
+    with suppress(DataError):
+        room.reserve(sum(table.size for table in held))

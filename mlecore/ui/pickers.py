@@ -14,18 +14,21 @@ import mlecore
 from mlecore.errors import DataError
 from mlecore.families import FAMILIES, Family
 from mlecore.inference.fit import Fit
+from mlecore.lessons import stories
 from mlecore.tables import columns, downloads
 from mlecore.tables.datasets import DATASETS
-from mlecore.tables.values import MAX_VALUES, parse_values
-from mlecore.ui import controls, links, own_table
-from mlecore.ui.display import plain, presenting
+from mlecore.tables.values import MAX_VALUES, read_values
+from mlecore.ui import controls, own_table, view
+from mlecore.ui.display import plain
 from mlecore.ui.frame import Waiting
 
 FAMILY_TITLES = {name: family.title for name, family in FAMILIES.items()}
 MOST_TRIALS = 1_000_000
 
 _TYPED = {
-    "counts": ("Three counts: 3, 2, 5", (3, 2, 5), "poisson", (3.0,)),
+    "counts": ("Three plots: 3, 2, 5", stories.THREE_PLOTS, "poisson", (3.0,)),
+    "plots": ("Forty plots", stories.FORTY_PLOTS, "poisson", None),
+    "light": ("Ten speeds of light", stories.TEN_SPEEDS, "normal", None),
     "three": ("Three values: 41, 70, 10", (41, 70, 10), "normal", (50.0, 10.0)),
     "lab": ("Ten counts out of 10", (2, 2, 0, 0, 3, 1, 3, 3, 4, 3), "binomial", (0.3,)),
 }
@@ -62,6 +65,7 @@ class Sample:
     truth: Sequence[float] | None = None
     start: Sequence[float] | None = None
     """A guess worth starting from."""
+    source: str = ""
 
     def fit(self) -> Fit:
         return mlecore.fit(self.family.name, self.y, **self.known)
@@ -72,7 +76,8 @@ class Scatter:
     frame: pd.DataFrame
     x: str
     y: str
-    trials: str | None = None
+    trials: str | int | None = None
+    source: str = ""
 
     @classmethod
     def of(cls, points: Sequence[tuple[float, float]]) -> Scatter:
@@ -94,58 +99,93 @@ def seed(label: str = "Seed") -> int:
     return controls.whole("seed", label, 1, 0, 999_999)
 
 
-def sample(sources: Sequence[str], family: str | None = None) -> Sample:
+def sample(sources: Sequence[str], family: str | None = None, default: str | None = None) -> Sample:
     """`sources` are the prepared examples to offer. Without a fixed `family`, the visitor chooses one."""
     options = {key: _TYPED[key][0] if key in _TYPED else DATASETS[key].title for key in sources}
-    with controls.row():
-        source = _source(options | {"typed": "Type or paste values", "simulated": "Simulate a sample"})
-        usual = _TYPED[source][2] if source in _TYPED else _SAMPLES.get(source, ("", "poisson"))[1]
-        chosen = FAMILIES[family or controls.choice("family", "Distribution", FAMILY_TITLES, usual, source, 190)]
-        known = trials(chosen)
-        if source == "simulated":
-            return _simulated(chosen, known)
-        if source == "own":
-            name, values = _own_column("column", "Column", 0)
-            return Sample(values.dropna().to_numpy(), chosen, known, name)
-        if source == "typed":
-            first = "41, 70, 10, 55, 48" if family == "normal" else "3, 2, 5"
-            help_text = "Separate values with commas, spaces, semicolons or line breaks. A spreadsheet column works."
-            typed = controls.text("values", "Values", first, lines=True, height=68, help=help_text)
-            return Sample(parse_values(typed), chosen, known)
-        if source in _TYPED:
-            _, values, _, start = _TYPED[source]
-            return Sample(np.array(values, dtype=float), chosen, known, start=start if chosen.name == usual else None)
-        column, truth = _SAMPLES[source][0], DATASETS[source].truth
-        true_values = list(truth.values()) if truth and chosen.name == usual else None
-        return Sample(_bundled(source)[column].to_numpy(), chosen, known, column, true_values)
+    source = _source(options | {"typed": "Type or paste values", "simulated": "Simulate a sample"}, default)
+    usual = _TYPED[source][2] if source in _TYPED else _SAMPLES.get(source, ("", "poisson"))[1]
+    chosen = FAMILIES[family or controls.choice("family", "Distribution", FAMILY_TITLES, usual, source, 190)]
+    known = trials(chosen)
+    if source == "simulated":
+        return _simulated(chosen, known)
+    if source == "own":
+        name, own = _own_column("column", "Column", 0)
+        return Sample(own.dropna().to_numpy(), chosen, known, name)
+    if source == "typed":
+        return Sample(_typed_values("41, 70, 10, 55, 48" if family == "normal" else "3, 2, 5"), chosen, known)
+    is_usual = chosen.name == usual
+    if source in _TYPED:
+        _, values, _, start = _TYPED[source]
+        label = stories.LABELS.get(source, "value")
+        return Sample(
+            np.array(values, float), chosen, known, label, None, start if is_usual else None, source * is_usual
+        )
+    column, truth = _SAMPLES[source][0], DATASETS[source].truth
+    true_values = list(truth.values()) if truth and is_usual else None
+    return Sample(_bundled(source)[column].to_numpy(), chosen, known, column, true_values, source=source * is_usual)
 
 
-def scatter(sources: Sequence[str], own: bool = True) -> Scatter:
-    """One predictor and one response. Call it inside `controls.row()`."""
-    source = _source({key: (DATASETS.get(key) or downloads.COURSE_FILES[key]).title for key in sources}, own)
+def _typed_values(first: str) -> np.ndarray:
+    hint = "One value a line, as in a spreadsheet column, or a list with commas, spaces or semicolons."
+    typed = controls.text("values", "Values", first, lines=True, height=68, help=hint, width=380)
+    try:
+        read = read_values(typed)
+    except DataError as error:
+        if error.topic != "decimal":
+            raise
+        marks = {"ask": "Choose…", ",": "Comma: 1,234 is about 1", ".": "Point: 1,234 is over 1,000"}
+        if (mark := controls.choice("decimal", "Decimal mark", marks, scope=view.digest(typed))) == "ask":
+            raise
+        read = read_values(typed, mark)
+    st.caption(plain(read.describe()))
+    return read.values
+
+
+def scatter(sources: Sequence[str], own: bool = True, default: str | None = None, scope: str = "") -> Scatter:
+    """One predictor and one response. Steps with one `scope` share their choice of data, but not of columns."""
+    titles = {"ten_cars": "Ten cars"} | {key: item.title for key, item in (DATASETS | downloads.COURSE_FILES).items()}
+    source = _source({key: titles[key] for key in sources}, default, own, scope)
+    if source == "ten_cars":
+        return ten_cars()
     if source in DATASETS:
         return bundled_scatter(source)
     if source != "own":
         return Scatter(_course_file(source), *_LINES[source])
-    (x, xs), (y, ys) = _own_column("x", "Predictor x", 0), _own_column("y", "Response y", 1)
+    (x, xs), (y, ys) = _own_column("x", "Predictor x", 0, scope), _own_column("y", "Response y", 1, scope)
     if x == y:
         raise DataError("The predictor and the response are the same column. Choose two different ones.")
     # A backquote would end the column's name in a formula.
     x, y = (name.replace("`", "ˋ") for name in (x, y))
-    return Scatter(pd.DataFrame({x: xs, y: ys}), x, y)
+    return Scatter(pd.DataFrame({x: xs, y: ys}), x, y, source="own")
+
+
+def with_trials(data: Scatter) -> Scatter:
+    """The visitor's own successes, with how many tries each had."""
+    table, scope = own_table.loaded(), view.digest(data.y)
+    if data.source != "own" or table is None:
+        return data
+    options = {"": "The same in every row"} | {name: name for name in _numeric(table.frame) if name not in data.frame}
+    if name := controls.choice("trials_column", "Trials", options, scope=scope, width=190):
+        return replace(data, frame=data.frame.assign(**{name: columns.as_numbers(table.frame[name])}), trials=name)
+    count = controls.whole("trials", "Trials in each row", 1, 1, MOST_TRIALS, scope)
+    return replace(data, trials=count if count > 1 else None)
+
+
+def ten_cars() -> Scatter:
+    return Scatter(stories.ten_cars(), *stories.CAR_COLUMNS, source="ten_cars")
 
 
 def bundled_scatter(key: str) -> Scatter:
-    return Scatter(_bundled(key), *_LINES[key])
+    return Scatter(_bundled(key), *_LINES[key], source=key)
 
 
-def _source(options: Mapping[str, str], own: bool = True) -> str:
-    return controls.choice("data", "Data", {**options, **({"own": "Your table"} if own and own_table.loaded() else {})})
+def _source(options: Mapping[str, str], default: str | None, own: bool = True, scope: str = "") -> str:
+    options = {**options, **({"own": "Your table"} if own and own_table.loaded() else {})}
+    return controls.choice("data", "Data", options, default, scope)
 
 
 def _bundled(key: str) -> pd.DataFrame:
-    if not presenting():
-        st.caption(plain(f"{DATASETS[key].description} {DATASETS[key].credit}."), width=420)
+    st.caption(plain(f"{DATASETS[key].description} {DATASETS[key].credit}."), width=420)
     return DATASETS[key].load()
 
 
@@ -164,15 +204,23 @@ def _simulated(family: Family, known: Mapping[str, Any]) -> Sample:
     return Sample(y, family, known, truth=truth)
 
 
-def _own_column(key: str, label: str, usual: int) -> tuple[str, pd.Series]:
-    links.current().private = True
-    table = own_table.loaded()
+def _numeric(frame: pd.DataFrame) -> list[str]:
+    return [name for name in frame if frame[name].dtype.kind in "biufM" or columns.yes_or_no(frame[name]) is not None]
+
+
+def _own_column(key: str, label: str, usual: int, scope: str = "") -> tuple[str, pd.Series]:
+    """Each step keeps its own column, and starts from the one last used by a step of the same `scope`."""
+    now, table = view.current(), own_table.loaded()
+    now.private = True
     assert table is not None
     frame = table.frame
-    names = [name for name in frame if frame[name].dtype.kind in "biufM" or columns.yes_or_no(frame[name]) is not None]
-    if not names:
+    if not (names := _numeric(frame)):
         raise DataError("Your table has no column of numbers. The Your data page shows how it was read.")
-    name = controls.choice(key, label, {name: name for name in names}, names[min(usual, len(names) - 1)], width=190)
+    step, last = now.shown.get("step", ""), controls.recall(key, f"latest.{scope}")
+    first = last if last in names else names[min(usual, len(names) - 1)]
+    name = controls.choice(key, label, {name: name for name in names}, first, step, width=190)
+    for where in (step, f"latest.{scope}"):
+        controls.assign(key, name, where, private=True)
     values = columns.as_numbers(frame[name])
     if missing := int(values.isna().sum()):
         st.caption(f"Missing values left out: {missing:,}.", width="content")

@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Sequence
 
-from mlecore.formatting import estimate, listed, number, p_value
+from mlecore.formatting import coefficient, estimate, listed, number, p_value
 from mlecore.inference.fit import Fit
 from mlecore.inference.meaning import ratio_text
 from mlecore.inference.report import Report
@@ -22,15 +22,10 @@ def estimates(fit: Fit) -> str:
     )
 
 
-def correlation(fit: Fit) -> float:
-    """Between the estimates of the first two parameters."""
-    return float(fit.cov.iloc[0, 1] / (fit.se.iloc[0] * fit.se.iloc[1]))
-
-
 def report_table(report: Report, caption: str = "Maximum likelihood estimates", names: Sequence[str] = ()) -> None:
     """`names` stand in for the parameters' own."""
     rows = []
-    for name, (_, row) in zip(names or report.table.index, report.table.iterrows(), strict=True):
+    for name, (_, row) in zip(names or map(coefficient, report.table.index), report.table.iterrows(), strict=True):
         best, (low, high) = estimate(row["estimate"], row["se"]), _ends(row["lower"], row["upper"])
         cells = [name, best, number(row["se"]), f"{low} to {high}"]
         if "p" in row:

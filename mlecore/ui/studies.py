@@ -8,23 +8,15 @@ from mlecore.lessons.examples import EXAMPLES, Example
 from mlecore.lessons.experiments import MOST_N, MOST_SAMPLES
 from mlecore.tables.datasets import DATASETS
 from mlecore.ui import controls
-from mlecore.ui.display import plain, presenting
+from mlecore.ui.display import plain
 
 
 def caption(words: str) -> None:
-    if not presenting():
-        st.caption(plain(words), width=520)
+    st.caption(plain(words), width=520)
 
 
 def model(examples: Mapping[str, Example] = EXAMPLES, scope: str = "") -> Example:
     return examples[controls.choice("model", "Model", {key: e.title for key, e in examples.items()}, scope=scope)]
-
-
-def model_with_data(examples: Mapping[str, Example] = EXAMPLES, scope: str = "") -> Example:
-    with controls.row():
-        example = model(examples, scope)
-        caption(example.story)
-    return example
 
 
 def data_set(keys: Iterable[str], scope: str) -> str:

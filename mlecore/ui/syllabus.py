@@ -12,36 +12,49 @@ class Page:
 
 
 PAGES = {
-    "home": Page("app.py", "Likelihood Lab", "home", "Learn likelihood by moving it, then use it on your own data."),
+    "home": Page(
+        "app.py", "Likelihood Lab", "home", "Learn how data choose between guesses, by moving the guess yourself."
+    ),
     "single_value": Page(
-        "pages/1_single_value.py", "A single value", "looks_one", "What can one observation say about a parameter?"
+        "pages/1_single_value.py",
+        "A single value",
+        "looks_one",
+        "One plot holds 3 seedlings. What is usual for the field?",
     ),
     "many_observations": Page(
         "pages/2_many_observations.py",
         "Many observations",
         "stacked_bar_chart",
-        "How does evidence add up, and where is its peak?",
+        "Three plots hold 3, 2 and 5 seedlings. Now what?",
     ),
     "normal_mle": Page(
-        "pages/3_normal_mle.py", "Normal MLE", "landscape", "Which normal distribution fits these data best?"
+        "pages/3_normal_mle.py", "Normal MLE", "landscape", "Ten measurements disagree. How fast is light?"
     ),
     "linear_regression": Page(
         "pages/4_linear_regression.py",
         "Linear regression",
         "scatter_plot",
-        "Which line makes the data least surprising?",
+        "How far does a car take to stop?",
     ),
-    "glm": Page(
-        "pages/5_glm.py", "Generalised linear models", "moving", "How do you fit a curve to counts, or to yes and no?"
+    "glm": Page("pages/5_glm.py", "Generalised linear models", "moving", "Does richer soil grow more seedlings?"),
+    "uncertainty": Page(
+        "pages/6_uncertainty.py",
+        "Uncertainty",
+        "straighten",
+        "Another sample would give another answer. How different?",
     ),
     "optimizers": Page(
-        "pages/6_optimizers.py", "Optimisers", "hiking", "How does a computer find the top, and when does it fail?"
+        "pages/7_optimizers.py", "Optimisers", "hiking", "How does a computer find the top, and when does it fail?"
     ),
-    "uncertainty": Page("pages/7_uncertainty.py", "Uncertainty", "straighten", "How sure can I be of an estimate?"),
     "practice": Page("pages/8_practice.py", "Practice", "edit_note", "Can I do it myself, and if not, why not?"),
     "your_data": Page(
         "pages/9_your_data.py", "Your data", "upload_file", "What does likelihood say about my own file?"
     ),
+}
+PARTS = {
+    "The idea": ("single_value", "many_observations", "normal_mle", "linear_regression"),
+    "Beyond the basics": ("glm", "uncertainty", "optimizers"),
+    "Use it": ("practice", "your_data"),
 }
 
 

@@ -56,8 +56,8 @@ def check_gestures(tab, loglik, peak):
         assert tab.figure("log_likelihood") == pytest.approx(loglik(*tab.controls()), abs=READ_OUT, rel=1e-9)
         assert tab.figure("below") == pytest.approx(loglik(*peak) - loglik(*tab.controls()), abs=READ_OUT, rel=1e-9)
     tab.press("Jump to the maximum")
-    assert tab.controls() == list(peak)
-    assert (tab.readout("below"), tab.readout("relative")) == ("0.000", "1")
+    assert tab.controls() == pytest.approx(list(peak), rel=1e-6)
+    assert tab.readout("below") == "0.000"
 
 
 @pytest.mark.parametrize(
@@ -98,7 +98,7 @@ def test_the_read_out_of_a_regression_equals_scipy(tab, page, query, data, formu
         "binomial": lambda eta: special.log_expit(np.where(y, eta, -eta)),
         "negative_binomial": lambda eta, size: stats.nbinom.logpmf(y, size, size / (size + np.exp(eta))),
     }[family]
-    tab.open(page, **query)
+    tab.open(page, **{"v": 1} | query)
     check_gestures(
         tab, lambda a, b, *extra: terms(a + b * x, *extra).sum(), mlecore.regress(formula, frame, family).params
     )
@@ -118,21 +118,23 @@ def test_the_browsers_arithmetic_agrees_with_numpy(new_tab):
 
 
 def test_the_chapters_figures_are_on_screen(tab):
-    assert tab.open("single_value").readout("likelihood") == "0.216"
+    assert tab.open("single_value", v=1).readout("likelihood") == "0.216"
     assert tab.open("single_value", family="normal").readout("likelihood") == "0.0362"
     assert tab.open("single_value", step="ratio").readout("ratio") == "2.741"
     assert tab.type("10", box=4).readout("ratio") == "11.88"
-    assert tab.open("many_observations").readout("likelihood") == "0.00506"
+    assert tab.open("many_observations", v=1).readout("likelihood") == "0.00506"
     assert tab.open("many_observations", data="three").readout("log_likelihood") == "−20.070"
-    assert tab.open("normal_mle", guess="50,10").readout("likelihood") == "2.15e-157"
+    assert tab.open("many_observations", data="normal_sample", guess="50,10").readout("likelihood") == "2.15e-157"
     assert tab.type("65").type("20", box=1).readout("likelihood") == "8.97e-187"
 
 
 def test_the_tangent_reads_the_score_and_curvature(tab):
-    tab.open("many_observations", step="calculus", guess=2)
-    assert (tab.figure("score"), tab.figure("curvature")) == (10 / 2 - 3, -10 / 2**2)
-    tab.press("Jump to the maximum")
-    assert (tab.figure("score"), tab.figure("curvature")) == (0, -0.9)
+    assert tab.open("many_observations", step="calculus", guess=2).figure("slope") == 10 / 2 - 3
+    assert tab.press("Jump to the maximum").figure("slope") == 0
+    # For these two values σ̂ is 1, and the log-likelihood is −2 log σ − 1 / σ² and a constant.
+    tab.open("normal_mle", step="solve", data="typed", values="4 6", guess=2)
+    assert (tab.figure("slope"), tab.figure("curvature")) == (-2 / 2 + 2 / 2**3, 2 / 2**2 - 6 / 2**4)
+    assert tab.press("Jump to the maximum").figure("curvature") == -4
 
 
 def test_a_moved_point_refits_the_line(tab):
@@ -144,7 +146,7 @@ def test_a_moved_point_refits_the_line(tab):
 
 
 def test_a_typed_value_outside_the_domain_gets_a_sentence_and_stays(tab):
-    before = tab.open("normal_mle").readout("log_likelihood")
+    before = tab.open("normal_mle", v=1).readout("log_likelihood")
     tab.type("-2", box=1)
     assert "σ must be above 0" in tab.chart().locator(".warning_marks").text_content()
     assert (tab.controls()[1], tab.readout("log_likelihood")) == (-2, before)
@@ -159,7 +161,7 @@ def test_enter_in_a_number_box_does_not_reload_the_page(tab):
 def test_a_drag_sends_nothing_and_leaves_the_history_alone(tab):
     frames = []
     tab.page.on("websocket", lambda socket: socket.on("framesent", frames.append))
-    tab.open("linear_regression")
+    tab.open("linear_regression", v=1).settle()
     before = len(frames), tab.page.evaluate("history.length")
     tab.drag((0.2, 0.2), (0.7, 0.4)).key("ArrowLeft").press("Jump to the maximum").settle()
     assert (len(frames), tab.page.evaluate("history.length")) == before

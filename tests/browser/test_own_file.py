@@ -1,7 +1,11 @@
+import sys
+import time
+
 import pandas as pd
 import pytest
 
 from mlecore.tables.datasets import DATASETS
+from tests.harness import serve
 
 
 def test_a_semicolon_file_with_decimal_commas_reaches_a_fit_and_the_lessons(tab):
@@ -22,9 +26,48 @@ def test_a_semicolon_file_with_decimal_commas_reaches_a_fit_and_the_lessons(tab)
 
     page.get_by_role("radio", name="Likelihood").click()
     assert tab.settle().press("Jump to the maximum").figure("log_likelihood") == pytest.approx(-87.822, abs=1e-3)
-    assert "?" not in page.url
+    assert page.url.endswith("?v=2&step=regression")
 
     page.get_by_role("link", name="Normal MLE").click()
-    tab.settle().page.get_by_role("combobox").first.click()
+    tab.settle().page.get_by_role("radio", name="How sure?").click()
+    tab.settle().page.get_by_text("Other data", exact=True).click()
+    page.get_by_role("combobox").first.click()
     page.get_by_role("option", name="Your table").click()
     assert tab.settle().press("Jump to the maximum").controls()[0] == pytest.approx(30.171, abs=1e-2)
+
+
+def test_no_table_outlives_its_use(new_tab, tmp_path):
+    def alive(expected):
+        for _ in range(300):
+            if (tmp_path / "alive").read_text() == expected:
+                break
+            time.sleep(0.1)
+        assert (tmp_path / "alive").read_text() == expected
+
+    def use_a_table():
+        content = DATASETS["quine"].load().sample(600, replace=True, random_state=0).to_csv(index=False).encode()
+        page.locator("input[type=file]").set_input_files({"name": "a.csv", "mimeType": "text/csv", "buffer": content})
+        for step in ("One column", "Regression", "Load a table"):
+            tab.settle().page.get_by_role("radio", name=step).click()
+            if step == "Regression" and not tab.settle().page.get_by_role("tab").count():
+                page.get_by_text("Show the code").click()
+        tab.settle()
+
+    with serve(command=[sys.executable, "-m", "tests.browser.watched_app", tmp_path / "alive"]) as server:
+        tab = new_tab(url=server.url).open("your_data")
+        page = tab.page
+        use_a_table()
+        use_a_table()
+        alive("1 of 2")
+        page.reload()
+        page.get_by_text("600 rows").wait_for()
+        page.get_by_role("button", name="Forget this table").click()
+        alive("0 of 2")
+
+        use_a_table()
+        page.get_by_role("radio", name="Regression").click()
+        tab.settle().page.goto("about:blank")
+        alive("1 of 3")
+        alive("0 of 3")
+        page.go_back()
+        page.get_by_text("Your table is no longer on the server").wait_for()

@@ -13,8 +13,8 @@ from mlecore.ui.syllabus import PAGES
 expect.set_options(timeout=30_000)
 
 
-def done(url):
-    return parse_qs(urlsplit(url).query).get("done", [""])[0]
+def done(tab):
+    return ".".join(tab.page.evaluate("JSON.parse(localStorage['likelihood-lab']).solved"))
 
 
 def click(tab, label):
@@ -46,38 +46,36 @@ def test_a_hidden_hill_is_climbed_by_dragging(tab, lesson, key):
     top = [float(window.position(value)) for window, value in zip(climb.ranges, climb.hill.peak, strict=True)]
     guess = tab.drag((0.5, 0.5), (*top, 0.5)[:2]).controls()
     expect(click(tab, "Check").page.get_by_text("Right.", exact=True)).to_be_visible()
-    assert (tab.controls(), done(tab.page.url)) == (guess, key)
+    assert (tab.controls(), done(tab)) == (guess, key)
     assert tab.figure("below") < 0.01
     assert tab.press("Jump to the maximum").settle().figure("below") == 0
     expect(card.get_by_text("Right.", exact=True)).to_be_visible()
 
 
-def test_progress_survives_links_going_back_a_reload_and_a_bookmark(new_tab, server):
+def test_progress_survives_going_back_a_reload_and_a_new_tab_and_can_be_carried(new_tab, server):
     tab = new_tab().open("single_value", step="recap")
     page, history = tab.page, tab.page.evaluate("history.length")
     expect(enter(tab, "1.295").page.get_by_text("not divided by 3!")).to_be_visible()
-    click(tab, "Hint")
-    assert (done(page.url), page.evaluate("history.length")) == ("", history)
+    click(tab, "Hint").page.reload()
+    expect(page.get_by_text("Hint 1")).to_be_visible()
+    assert page.get_by_label("Your answer").input_value() == "1.295"
     expect(enter(tab, "3,5^3*exp(-3,5)/6").page.get_by_text("Right.", exact=True)).to_be_visible()
-    assert page.get_by_label("Your answer").input_value() == "3,5^3*exp(-3,5)/6"
     expect(page.get_by_role("radio", name="One count ✓")).to_be_checked()
-    addresses = page.locator("a[href]").evaluate_all("links => links.map(link => link.href)")
-    assert any("term=" in address for address in addresses)
-    assert {done(address) for address in addresses if "#" not in address} == {"one_count"}
+    assert (done(tab), page.evaluate("history.length")) == ("one_count", history)
+    assert "done" not in tab.toggle("Share this view").page.locator(".st-key-link code").inner_text()
 
-    page.get_by_text("Share this view").click()
-    expect(page.locator(".st-key-link code")).to_contain_text("exercise=one_count")
-    assert "done" not in page.locator(".st-key-link code").inner_text()
+    tab.open(done="aic").page.go_back()
+    tab.settle().page.reload()
+    tab.settle().page = page = page.context.new_page()
+    total = f"You have solved 2 of {len(EXERCISES)}"
+    expect(tab.open().page.get_by_text(total)).to_be_visible()
+    expect(page.get_by_role("link", name="Carry on: A single value")).to_be_visible()
+    link = tab.click("Take your progress along").page.locator(".st-key-progress_link code").inner_text()
+    expect(new_tab().open(link.removeprefix(server.url).lstrip("/")).page.get_by_text(total)).to_be_visible()
 
-    page.go_back()
-    tab.settle().page.get_by_test_id("stSidebar").get_by_role("link", name="Likelihood Lab").click()
-    total = f"You have solved 1 of {len(EXERCISES)}"
-    expect(page.get_by_text(total)).to_be_visible()
-    page.reload()
-    expect(page.get_by_text(total)).to_be_visible()
-    bookmark = new_tab().open(page.url.removeprefix(f"{server.url}/"))
-    expect(bookmark.page.get_by_text(total)).to_be_visible()
-    expect(new_tab().open().page.get_by_text(f"0 of {len(EXERCISES)} exercises")).to_be_visible()
+    page.keyboard.press("Escape")
+    tab.click("Start again").click("Forget it all").page.reload()
+    expect(tab.settle().page.get_by_text(f"0 of {len(EXERCISES)} exercises")).to_be_visible()
 
 
 def test_one_click_on_check_takes_what_was_just_typed(tab):
@@ -90,13 +88,13 @@ def test_one_click_on_check_takes_what_was_just_typed(tab):
 
 
 def test_every_question_opens_its_demonstration(tab):
-    page = tab.open(done="aic").page
+    page = tab.open().page
     for question in chain(*QUESTIONS.values()):
         page.get_by_role("link", name=question.text).click()
         expect(page.locator("h1")).to_have_text(PAGES[question.page].title)
         tab.settle()
         query = {key: value for key, (value,) in parse_qs(urlsplit(page.url).query).items()}
-        assert query == {"v": "1", **question.view, "done": "aic"}
+        assert query == query | {"v": "2", **question.view}
         assert page.locator(".st-key-step :is(.stVegaLiteChart, .lab-table)").count(), question.text
         assert not page.locator("[data-testid=stAlertContentWarning], [data-testid=stAlertContentError]").count()
         page.get_by_test_id("stSidebar").get_by_role("link", name="Likelihood Lab").click()
@@ -104,9 +102,13 @@ def test_every_question_opens_its_demonstration(tab):
 
 
 @pytest.mark.parametrize("width", [390, 1280])
-def test_a_glossary_link_shows_its_definition_on_the_first_screen(new_tab, width):
-    tab = new_tab(width=width).open("glm", step="separation", done="aic")
-    with tab.page.context.expect_page() as opened:
-        tab.page.get_by_role("link", name="separation", exact=True).click()
-    expect(opened.value.get_by_text("When the predictors split").first).to_be_in_viewport(ratio=1)
-    assert done(opened.value.url) == "aic"
+def test_a_term_explains_itself_in_place(new_tab, width):
+    tab = new_tab(width=width).open("glm", step="separation")
+    term, note = tab.page.get_by_role("link", name="separation", exact=True), tab.page.locator(".lab-term")
+    for ask in (term.click, lambda: term.press("Enter")):
+        ask()
+        expect(note).to_contain_text("When the predictors split")
+        expect(note).to_be_in_viewport(ratio=1)
+        tab.page.keyboard.press("Escape")
+        expect(note).to_be_hidden()
+    assert len(tab.page.context.pages) == 1

@@ -46,13 +46,13 @@ def test_a_deep_link_to_any_other_page_works_on_a_cold_server(new_tab, page):
 
 
 def test_presenting_enlarges_the_chart_and_hides_the_prose(new_tab):
-    tab = new_tab().open("normal_mle")
+    tab = new_tab(width=1920, height=1080).open("normal_mle")
     usual = tab.chart().bounding_box()
     tab.page.get_by_text("Present", exact=True).click()
     large = tab.settle().settle().chart().bounding_box()
     assert large["width"] > 1.15 * usual["width"]
     assert large["height"] > 1.15 * usual["height"]
-    assert not tab.page.get_by_text("What you should see").count()
+    assert not tab.page.get_by_text("In 1879").count()
     assert not tab.page.get_by_test_id("stSidebar").is_visible()
     tab.page.get_by_text("Present", exact=True).click()
     assert tab.settle().page.get_by_test_id("stSidebar").is_visible()

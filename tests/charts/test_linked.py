@@ -45,8 +45,9 @@ AWKWARD = [
 def assert_drawable(figure):
     assert not any(isinstance(value, float) and np.isnan(value) for value in figure.settings.values())
     assert not any(pd.isna(column).any() for table in figure.tables.values() for column in table.values())
-    assert figure.accepts([figure.settings[start.setting] for start in figure.starts])
-    assert all(-np.inf < start.low < start.high < np.inf for start in figure.starts)
+    for name, part in figure.parts.items():
+        assert part.accepts(figure.first_values(name))
+        assert all(-np.inf < start.low < start.high < np.inf for start in part.starts)
 
 
 def size_of(figure):
@@ -74,7 +75,7 @@ def test_awkward_samples_are_drawn(name):
             sample_view(fit),
             by_hand.product_table(fit, None),
             by_hand.one_at_a_time(fit, "value"),
-            by_hand.three_scales(hill, None),
+            by_hand.on_scales(hill, None, "likelihood", "log", "negative log"),
             by_hand.tangent_view(hill),
             by_hand.grid_view(hill, window, grid_search(hill, window, usual_step(window))),
         ):
@@ -113,7 +114,7 @@ def test_regressions_are_drawn_in_any_units(name, origin, unit):
     frame = pd.DataFrame({"y": y, "x": origin + unit * x, "z": z})
     fit = mlecore.regress("y ~ x", frame, name)
     assert_drawable(regression_view(fit, "x", "y"))
-    assert_drawable(regression_view(fit, "x", "y", on_link_scale=True))
+    assert_drawable(regression_view(fit, "x", "y", link_switch=True, discovery=True))
     assert_drawable(pair_view(mlecore.regress("y ~ x * z", frame, name), ["x", "x:z"]))
 
 

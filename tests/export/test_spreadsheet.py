@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 
 from mlecore import read_table
-from mlecore.export import csv_bytes
+from mlecore.export import csv_bytes, for_spreadsheet
 
 
 @pytest.mark.parametrize("text", ["=1+1", "+A1", "-A1", "@SUM(A1)", "\t=1", " =1", "-1+1"])
@@ -27,3 +27,10 @@ def test_a_cleaned_table_reads_back_the_same():
         }
     )
     pd.testing.assert_frame_equal(read_table(csv_bytes(frame)), frame, check_exact=True)
+
+
+def test_a_download_keeps_row_names_and_tells_excel_its_encoding():
+    frame = pd.DataFrame({"mpg": [32.4, 21.4]}, pd.Index(["Škoda", "Volvo"]))
+    content = for_spreadsheet(frame)
+    assert content.startswith(b"\xef\xbb\xbf")
+    pd.testing.assert_frame_equal(read_table(content), frame)

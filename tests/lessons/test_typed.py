@@ -33,7 +33,7 @@ def test_typed_densities_are_fitted_and_drawn_in_any_units(text, reference, unit
     result = fitted(text, RIVERS * unit)
     np.testing.assert_allclose(result.fit.params, reference(RIVERS * unit), rtol=1e-5)
     assert (result.normalised, result.whole) == (True, False)
-    assert len(typed_view(result, "length").starts) == len(result.fit.params)
+    assert len(typed_view(result, "length").parts["guess"].starts) == len(result.fit.params)
 
 
 def test_typed_probabilities_have_the_textbook_standard_error():
@@ -48,7 +48,7 @@ def test_a_range_gives_a_maximum_on_its_edge():
     assert (result.fit.status, result.fit.params["p"]) == ("boundary", 1)
     result = fitted("y*log(m) - m - log(y!)", [0, 0], m=(0, None))
     assert (result.fit.status, result.fit.params["m"]) == ("boundary", 0)
-    assert typed_view(result, "count").starts[0].low < 1e-9
+    assert typed_view(result, "count").parts["guess"].starts[0].low < 1e-9
 
 
 def test_a_missing_term_is_noticed():

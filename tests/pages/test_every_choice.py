@@ -9,6 +9,7 @@ from mlecore.families import FAMILIES
 from mlecore.ui.syllabus import PAGES
 from tests.pages.visitor import STEPS, Visitor
 
+FIXED_DATA = ("multiply", "constant", "recap")
 EXTREMES = [0, 1, -1, 2, 0.5, 1e-12, 1e-6, 1e6, 1e12, -1e12, 37]
 TEXTS = [
     "",
@@ -57,7 +58,7 @@ def test_each_choice_of_each_step(page, step):
 @pytest.mark.parametrize("family", FAMILIES)
 def test_every_family_works_in_the_first_two_lessons(family):
     for page, step in STEPS:
-        if page in ("single_value", "many_observations") and step not in ("density", "ratio", "constant", "recap"):
+        if step in ("two_views", "slices") or (page == "many_observations" and step not in FIXED_DATA):
             data = {"data": "simulated"} if page == "many_observations" else {}
             visitor = Visitor(page, step=step, family=family, **data)
             assert (visitor.errors, visitor.warnings, len(visitor.charts)) == ([], [], 1), step

@@ -30,17 +30,18 @@ def test_an_impossible_start_gets_a_message_under_a_chart_that_can_mend_it():
 @pytest.mark.parametrize(
     ("step", "failure", "cure"),
     [
-        ("nan", "met NaN", "so σ = 8.782"),
-        ("ridge", "It reports “converged” while it is still 41.4 below", "correlation is now 0.000"),
-        ("peaks", "stops at μ = −4.079", "2 of them find the true maximum, at μ = 3.687"),
+        ("nan", "meets NaN in", "so σ = 8.782"),
+        ("ridge", "it is still 41.4 below", "arrives in 5 steps"),
+        ("peaks", "At μ = −4.079", "2 of them find the true maximum, at μ = 3.687"),
         ("hessian", "rounding puts the worst of them", "right to within 1 part in"),
-        ("cliff", "stays at θ = 10", "closes in on the cliff, at θ = 7.3"),
+        ("cliff", "stays on its square at θ = 10", "closes in on θ = 7.3"),
     ],
 )
 def test_one_click_cures_each_failure(step, failure, cure):
     visitor = Visitor("optimizers", step=step)
     assert failure in visitor.prose
     assert cure in visitor.set("cure", True).prose
+    assert failure not in visitor.prose
 
 
 def test_a_typed_density_is_fitted_and_a_mistake_keeps_what_was_typed():
@@ -49,3 +50,9 @@ def test_a_typed_density_is_fitted_and_a_mistake_keeps_what_was_typed():
     assert "never closed" in visitor.set("density", "log(rate - rate*y").errors[0]
     assert visitor.widget("density").value == "log(rate - rate*y"
     assert "total of 1" in visitor.set("density", "log(rate) - rate*y + 1").warnings[0]
+
+
+def test_a_range_belongs_to_the_formula_for_which_it_was_chosen():
+    visitor = Visitor("optimizers", step="own", data="typed", values="1 2 3 10", density="log(rate) - rate*y")
+    visitor.set("range0", "unit").set("density", "-log(m) - y/m")
+    assert (visitor.widget("range0").value, "m 4 2" in visitor.prose) == ("any", True)

@@ -15,21 +15,26 @@ def press(visitor, key):
     return visitor.run()
 
 
+def box(visitor, key):
+    (found,) = [widget for widget in visitor.widgets() if widget.key.startswith(f"answer.attempt.{key}.")]
+    return found
+
+
 def answer(visitor, key, text):
-    return press(visitor.set(f"answer.{key}", text), "check")
+    return press(visitor.set(box(visitor, key).key, text), "check")
 
 
 def done(visitor):
-    return visitor.app.query_params.get("done")
+    return ".".join(sorted(visitor.memory.solved)) or None
 
 
 def test_a_wrong_answer_is_diagnosed_and_stays_until_it_is_mended():
     visitor = answer(Visitor("practice", exercise="rival"), "rival", "0,002239")
-    assert "You kept A’s σ of 10" in visitor.warnings[0]
+    assert "That is what A’s σ of 10 gives" in visitor.warnings[0]
     press(visitor, "hint").set("exercise", "ratio").set("step", "glm").set("step", "single_value").set(
         "exercise", "rival"
     )
-    assert visitor.widget("answer.rival").value == "0,002239"
+    assert box(visitor, "rival").value == "0,002239"
     assert "Hint 1" in visitor.text
     assert done(visitor) is None
     answer(visitor, "rival", "9.71e-3")
@@ -42,7 +47,7 @@ def test_a_wrong_answer_is_diagnosed_and_stays_until_it_is_mended():
 def test_an_unreadable_answer_gets_one_plain_message(text):
     visitor = answer(Visitor("practice"), "one_count", text)
     assert (len(visitor.errors), visitor.warnings, done(visitor)) == (1, [], None)
-    assert visitor.widget("answer.one_count").value == text
+    assert (box(visitor, "one_count").value or "") == text
 
 
 def test_hints_come_one_at_a_time_and_the_solution_last():
@@ -60,7 +65,7 @@ def test_new_numbers_start_afresh_and_a_link_restores_them():
     question = EXERCISES["one_count"].variant(seed)[1].question.split("]]")[1]
     assert question in visitor.text
     assert "λ = 3.5?" not in visitor.text
-    assert not visitor.widget("answer.one_count").value
+    assert not box(visitor, "one_count").value
     assert (len(visitor.app.success), done(visitor)) == (0, "one_count")
     shown = visitor.app.session_state["view"].shown
     assert shown == {"step": "single_value", "exercise": "one_count", "variant": str(seed)}
@@ -71,18 +76,23 @@ def test_new_numbers_start_afresh_and_a_link_restores_them():
 def test_a_prediction_comes_before_its_chart():
     visitor = press(Visitor("practice", exercise="area"), "check")
     assert (visitor.errors, visitor.charts) == (["Choose a prediction first."], [])
-    assert not visitor.set("answer.area", "Exactly 1").charts
-    assert press(visitor, "check").charts
-    assert "waiting times" in visitor.warnings[0]
-    assert done(answer(visitor, "area", "Less than 1")) == "area"
+    assert not answer(visitor, "area", "Exactly 1").charts, "a wrong pick does not give the answer away"
+    assert visitor.warnings
+    assert answer(visitor, "area", "Less than 1").charts
+    assert done(visitor) is None and "only a first pick" in visitor.app.info[0].value
+    assert done(answer(Visitor("practice", exercise="area"), "area", "Less than 1")) == "area"
 
 
-def test_presenting_hides_the_answer_and_gives_it_back():
+def test_an_answer_is_shown_as_it_was_read():
+    assert r"Read as $\frac{1}{\sqrt{2}} = 0.7071$" in answer(Visitor("practice"), "one_count", "1/√2").text
+
+
+def test_an_audience_starts_afresh_and_the_lecturer_gets_their_answer_back():
     visitor = answer(press(Visitor("practice"), "hint"), "one_count", "0.216").set("presenting", True)
     assert "3 seedlings" in visitor.text
     assert not any(words in visitor.text for words in ("0.21", "Hint", "solution"))
-    assert not visitor.app.text_input
-    assert visitor.set("presenting", False).widget("answer.one_count").value == "0.216"
+    assert answer(visitor, "one_count", "0.2158").app.success
+    assert box(visitor.set("presenting", False), "one_count").value == "0.216"
 
 
 @pytest.mark.parametrize("lesson", BY_LESSON)
@@ -110,21 +120,20 @@ def test_progress_is_read_from_the_address_and_opens_the_first_unsolved():
 
 
 @pytest.mark.parametrize("page", ["home", "glm", "practice"])
-def test_damaged_progress_is_noted_and_the_address_left_alone(page):
+def test_damaged_progress_is_noted_and_the_rest_counts(page):
     visitor = Visitor(page, done="aic.17.<b>")
-    assert "“done”" in visitor.warnings[0]
-    assert (visitor.app.session_state["solved"], done(visitor)) == ({"aic"}, "aic.17.<b>")
+    assert ("“done”" in visitor.warnings[0], done(visitor)) == (True, "aic")
 
 
-def test_going_back_to_an_older_address_loses_nothing():
+def test_a_link_with_progress_takes_nothing_away():
     visitor = answer(Visitor("practice", done="aic"), "one_count", "0.216")
-    visitor.app.query_params["done"] = "aic"
-    assert done(answer(visitor.run().set("exercise", "ratio"), "ratio", "2.74")) == "aic.one_count.ratio"
+    visitor.app.query_params["done"] = "ratio"
+    assert done(visitor.run()) == "aic.one_count.ratio"
 
 
 @pytest.mark.parametrize("question", list(chain(*QUESTIONS.values())), ids=lambda question: question.text)
 def test_each_question_opens_its_view(question):
-    visitor = Visitor(question.page, **question.view)
+    visitor = Visitor(question.page, v=2, **question.view)
     assert (visitor.errors, visitor.warnings) == ([], [])
     assert question.view.items() <= visitor.app.session_state["view"].shown.items()
 

@@ -24,7 +24,7 @@ def visit(step, **query):
         ("profile", {"model": "centred"}, ["is 1.00 times as wide"]),
         ("intervals", {}, ["lower end is −0.079, which λ cannot be"]),
         ("intervals", {"model": "binomial"}, ["lower end is −0.0315, which p cannot be"]),
-        ("intervals", {"model": "logistic"}, ["of them have no maximum", "no standard one"]),
+        ("intervals", {"model": "logistic"}, ["have no maximum, too many"]),
         ("tests", {"model": "logistic"}, ["Wald gives p = 0.113", "ratio gives p = 1.07e-7"]),
         ("sampling", {"model": "logistic"}, ["describe only the others"]),
         ("coverage", {}, ["Wald fell short", "peaked on an edge"]),

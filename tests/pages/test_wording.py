@@ -7,8 +7,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from mlecore.ui.own_table import OwnTable
-from tests.pages.visitor import Visitor
+from tests.pages.visitor import Visitor, with_table
 
 
 def typed(step, values, **query):
@@ -21,9 +20,9 @@ def typed(step, values, **query):
     ("values", "family", "saying"),
     [
         # Both densities are 0.807, and 0.807 times twice the smallest float rounds back to twice that float.
-        ("0 0.6", "normal", "By n = 10,000 the product has run out of that range and reads 9.88e-324"),
-        ("0 0.01", "normal", "By n = 1,000 the product has run out of that range and reads ∞"),
-        ("0 0 0", "poisson", "their product stays in range"),
+        ("0 0.6", "normal", "by 10,000 values the computer’s product has run out of digits and reads 9.88e-324"),
+        ("0 0.01", "normal", "by 1,000 values the computer’s product has run out of digits and reads ∞"),
+        ("0 0 0", "poisson", "their product stays within a computer’s range"),
     ],
 )
 def test_a_product_is_said_to_stay_in_range_only_when_it_does(values, family, saying):
@@ -33,7 +32,7 @@ def test_a_product_is_said_to_stay_in_range_only_when_it_does(values, family, sa
 @pytest.mark.parametrize(("values", "family"), [("10 10", "binomial"), ("0 0", "binomial"), ("0 0", "poisson")])
 def test_an_edge_is_not_blamed_on_the_choice_of_family(values, family):
     prose = typed("calculus", values, family=family)
-    assert "no zero to solve for" in prose
+    assert "need not be 0 at an edge" in prose
     assert "choose" not in prose
 
 
@@ -56,11 +55,9 @@ def test_one_value_leaves_nothing_to_add():
 
 
 def test_a_small_slope_does_not_read_as_a_factor_of_one():
-    visitor = Visitor("glm")
     # The mean count doubles over 100,000 units.
     frame = pd.DataFrame({"income": [0, 0, 100_000, 100_000], "count": [2, 4, 5, 7]})
-    visitor.app.session_state["own_table"] = OwnTable("mine.csv", frame)
-    (factor,) = re.findall(r"exp\(β̂\) = ([\d.]+):", visitor.run().set("data", "own").prose)
+    (factor,) = re.findall(r"here by ([\d.]+):", with_table(frame, "glm").set("data", "own").prose)
     assert math.log(float(factor)) == pytest.approx(math.log(2) / 100_000, rel=0.01)
 
 
@@ -74,7 +71,7 @@ def test_the_points_can_be_moved_as_far_as_the_task_asks():
     visitor = Visitor("linear_regression", step="points")
     (distance,) = re.findall(r"Lower a middle point by (\d+)", visitor.prose)
     settings = visitor.charts[0]["settings"]
-    middle_and_last = np.array([settings[f"start{index}"][0] for index in (5, 7, 11)])
+    middle_and_last = np.array([settings[f"start{index}"][0] for index in (6, 8, 12)])
     assert (middle_and_last - int(distance) >= 0).all()
 
 

@@ -10,7 +10,7 @@ from mlecore.tables.datasets import DATASETS
 from mlecore.tables.limits import MAX_BYTES
 from tests.pages.test_every_choice import assert_sound
 from tests.pages.visitor import Visitor
-from tests.tables.test_workbook import workbook
+from tests.tables.books import workbook
 
 CARS = DATASETS["cars"].load()
 
@@ -31,13 +31,8 @@ def uploaded(name, content):
 
 def correct(visitor, label, choice):
     (box,) = [box for box in visitor.app.selectbox if box.label == label]
-    box.select_index(box.options.index(choice)) if label == "Column" else box.set_value(_value(box, choice))
+    box.select_index(box.options.index(choice)) if label == "Column" else box.set_value(box.options.index(choice))
     return visitor.run()
-
-
-def _value(box, choice):
-    at = box.options.index(choice)
-    return at if box.label != "Read it as" else ["", "numbers", "categories"][at]
 
 
 def test_a_german_file_reaches_the_figures_of_lm():
@@ -65,7 +60,7 @@ def test_a_totals_row_is_asked_about_and_the_answer_lasts():
 
 def test_a_doubt_blocks_one_column_until_corrected():
     visitor = pasted("x,y\n1.5,3\n2.5,dead\n4,5\n3,1")
-    assert "“dead” in row 2" in visitor.warnings[0]
+    assert "“dead” in row 2 (line 3)" in visitor.warnings[0]
     assert not visitor.set("step", "column").errors
     assert "“dead” in row 2" in visitor.set("column", "y").errors[0]
     assert not correct(visitor.set("step", "table"), "Read it as", "Numbers; anything else is missing").warnings
@@ -108,8 +103,8 @@ def test_a_typed_formula_starts_from_the_pickers_and_survives_a_mistake():
 @pytest.mark.parametrize("key", ["seedlings", "warpbreaks", "challenger", "rivers", "swiss"])
 def test_every_view_of_an_example(key):
     visitor = example(key, "column")
-    for family in visitor.choices("shown"):
-        assert_sound(visitor.set("shown", family))
+    for family in visitor.choices("ranked_family"):
+        assert_sound(visitor.set("ranked_family", family))
     assert len(visitor.set("sample_view", "surface").charts) == 1
     visitor.set("step", "regression").set("showing_code", True)
     if key == "seedlings":
@@ -121,11 +116,10 @@ def test_every_view_of_an_example(key):
 
 def test_the_table_is_offered_by_lessons_but_not_to_others_or_in_links():
     visitor = pasted("secret\n41\n70\n10\n55", "column").set("sharing", True)
-    assert visitor.app.code[0].value.endswith("?v=1&step=column")
+    assert visitor.app.code[0].value.endswith("?v=2&step=column")
     assert "No table" in Visitor("your_data", step="column").app.info[0].value
-    visitor.page = "normal_mle"
-    visitor.app.switch_page("pages/3_normal_mle.py")
-    assert "own" in visitor.run().choices("data")
+    assert "own" in visitor.open("normal_mle").set("step", "fit").choices("data")
+    assert "secret" not in str(visitor.set("data", "own").memory.for_browser())
 
 
 def test_an_upload_at_the_limit_is_received_without_a_file_on_disk():
@@ -146,7 +140,34 @@ def test_an_upload_at_the_limit_is_received_without_a_file_on_disk():
 def test_forgetting():
     visitor = pasted("x\n1\n2")
     visitor.widget("forget").click()
-    assert visitor.run().app.session_state["own_table"] is None and visitor.widget("pasted").value == ""
+    assert "2 rows" not in visitor.run().text and visitor.widget("pasted").value == ""
+
+
+def test_a_failed_upload_leaves_the_good_table_in_use():
+    visitor = uploaded("good.csv", b"y\n1.5\n2.5\n4\n")
+    visitor.app.get("file_uploader")[0].upload("paper.pdf", b"%PDF-1.4\n")
+    assert "not a table" in visitor.run().errors[0] and "“good.csv”, is still loaded" in visitor.text
+    assert "3 values" in visitor.set("step", "column").text
+    assert "3 rows" in visitor.set("step", "table").click("Go back to it").text
+
+
+def test_the_same_text_can_be_read_again_after_another_table():
+    visitor = pasted("x\n1\n2").set("source", "example").set("example", "cars").set("source", "paste")
+    assert "2 rows" in visitor.set("pasted", "x\n1\n2").click("Read it").text
+
+
+def test_the_last_rows_are_shown_and_any_line_can_be_left_out():
+    visitor = pasted("y\n" + "1.5\n2.5\n" * 20 + "999")
+    assert "41 42 999" in visitor.text
+    (box,) = [box for box in visitor.app.text_input if box.label == "Lines to leave out"]
+    assert "38 rows" in visitor.set(box.key, "42, 3-4").text and "999" not in visitor.text
+    assert "“x” is not a line" in visitor.set(box.key, "x").errors[0]
+
+
+def test_trials_belong_to_the_response_for_which_they_were_chosen():
+    visitor = pasted("a,b,n\n1,0,5\n3,1,6\n2,1,7\n4,0,9\n2,0,4", "regression").set("family", "binomial")
+    visitor.set("trials_column", "n").set("response", "b")
+    assert visitor.widget("trials_column").value == "`none`"
 
 
 def test_names_and_values_stay_text():

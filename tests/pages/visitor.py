@@ -14,7 +14,7 @@ STEPS = [
     (key, step)
     for key, page in PAGES.items()
     for source in [(ROOT / page.file).read_text(encoding="utf-8")]
-    for step in re.findall(r'\.step\("(\w+)"', source) + ["recap"] * (".recap(" in source) or [None]
+    for step in [name or "recap" for name in re.findall(r'\.step\("(\w+)"|lesson\.recap\(', source)] or [None]
 ]
 LESSONS = [page for page, step in STEPS if step == "recap"]
 
@@ -32,6 +32,21 @@ class Visitor:
         self.app.run()
         assert not self.app.exception, "\n".join([self.app.exception[0].message, *self.app.exception[0].stack_trace])
         return self
+
+    def open(self, page):
+        """Go to another page, as the sidebar does."""
+        self.page = page
+        self.app.query_params.clear()
+        self.app.switch_page(PAGES[page].file)
+        return self.run()
+
+    @property
+    def memory(self):
+        return self.app.session_state["memory"]
+
+    @property
+    def shown(self):
+        return self.app.session_state["view"].shown
 
     def widgets(self):
         return [node for node in self.app.main if isinstance(node, Widget) and node.key]
@@ -84,6 +99,11 @@ class Visitor:
             {data.name: pa.ipc.open_stream(data.data.data).read_pandas() for data in node.proto.datasets}
             for node in self.app.get("vega_lite_chart")
         ]
+
+
+def with_table(frame, page):
+    """A visitor who has pasted this table, on the first step of a page."""
+    return Visitor("your_data").set("source", "paste").set("pasted", frame.to_csv(index=False)).open(page)
 
 
 def _unescaped(markdown):

@@ -3,13 +3,20 @@ one.
 """
 
 from pathlib import Path
-from urllib.parse import parse_qsl
+from urllib.parse import parse_qsl, urlencode
 
 import pytest
 
+from mlecore.ui.links import VERSION
 from tests.pages.visitor import STEPS, Visitor
 
 STORED = Path(__file__).with_name("links.txt").read_text(encoding="utf-8").split()
+DEFAULTS = Path(__file__).with_name("links_1_defaults.txt").read_text(encoding="utf-8").splitlines()
+"""Each line is a link, and all that it showed in the release that wrote version 1."""
+
+
+def shared_by(visitor):
+    return dict(parse_qsl(visitor.set("sharing", True).app.code[0].value.split("?")[1], keep_blank_values=True))
 
 
 @pytest.mark.parametrize("link", STORED)
@@ -18,8 +25,35 @@ def test_a_stored_link_opens_whole(link):
     wanted = dict(parse_qsl(query, keep_blank_values=True))
     visitor = Visitor(page, **wanted)
     assert (visitor.errors, visitor.warnings) == ([], [])
-    shared = dict(parse_qsl(visitor.set("sharing", True).app.code[0].value.split("?")[1], keep_blank_values=True))
-    assert {key: shared.get(key) for key in wanted} == wanted
+    shared = shared_by(visitor)
+    assert {key: shared.get(key) for key in wanted} == wanted | {"v": VERSION}
+
+
+@pytest.mark.parametrize(("link", "then"), [line.split() for line in DEFAULTS])
+def test_a_link_of_version_1_keeps_the_defaults_that_it_leaves_out(link, then):
+    page, query = link.split("?")
+    shared = shared_by(Visitor(page, **dict(parse_qsl(query))))
+    for key, text in parse_qsl(then):
+        if key == "guess":
+            # Version 1 started σ with all the digits of its estimate.
+            assert [*map(float, shared[key].split(","))] == pytest.approx([*map(float, text.split(","))], rel=3e-4)
+        else:
+            assert shared[key] == text
+    assert shared.get("shown", "1") == "1"
+
+
+def test_a_link_cut_short_anywhere_in_its_values_gets_a_note():
+    link = shared_by(Visitor("normal_mle", data="typed", values="41, 70, 10, 55, 48, 62, 39, 51, 44"))
+    query = urlencode(link, safe=",")
+    start = query.index("values=")
+    for end in range(start - 1, query.index("&", start), 4):
+        visitor = Visitor("normal_mle", **dict(parse_qsl(query[:end])))
+        assert "cut off" in visitor.warnings[0]
+        assert visitor.widget("values").value == "41, 70, 10, 55, 48"
+
+
+def test_what_other_sites_add_to_a_link_is_not_damage():
+    assert not Visitor("normal_mle", data="galton", utm_source="mail", fbclid="x").warnings
 
 
 @pytest.mark.parametrize(
@@ -31,7 +65,7 @@ def test_a_stored_link_opens_whole(link):
         {"guess": "50"},
         {"guess": "50,-1"},
         {"guess": "nan,1"},
-        {"v": "99"},
+        {"v": "99", "step": "fit"},
         {"x": "1"},
     ],
 )
@@ -68,3 +102,7 @@ def test_a_stored_seed_still_gives_the_same_sample():
     # NumPy's first three standard normal draws from seed 1 are 0.34558419, 0.82161814 and 0.33043708.
     text = Visitor("normal_mle", data="simulated", n=3, seed=1, true_mu=0, true_sigma=1).text
     assert "Maximum 0.4992 0.2281" in text
+
+
+def test_values_that_version_1_took_from_several_columns_still_open():
+    assert "Read 4 values: 1; 2; 3; 5." in Visitor("normal_mle", v=1, data="typed", values="1 2\n3 5").text

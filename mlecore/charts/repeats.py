@@ -1,0 +1,128 @@
+"""Chance made visible: imaginary repeats under the current guess, with those that match the data lit up."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from mlecore.charts import palette, text
+from mlecore.charts.canvas import Canvas
+from mlecore.charts.drag import Control
+from mlecore.charts.expression import Expr, choose, only, tally, totals, vega
+from mlecore.charts.figure import Figure
+from mlecore.charts.panel import BATCHES, Axis, Panel
+from mlecore.charts.samples import Outcomes
+from mlecore.domains import Domain
+from mlecore.families import Family
+from mlecore.inference.windows import Window
+from mlecore.lessons import repeats
+
+PLOTS, SURVEYS = 100, 1000
+_SIDE = 5
+"""A plot has room for this many seedlings each way."""
+_MOST_BARS = 14
+_UNIT = Axis(None, 0, 1)
+
+
+class Repeats:
+    """A canvas with a control for a family's one parameter, on which repeats are laid out in rows."""
+
+    def __init__(self, family: Family, window: Window, start: float, label: str) -> None:
+        self.canvas, self.family, self.window = Canvas("guess"), family, window
+        domain = Domain(window.low, window.high, True, True)
+        self.guess: Control = self.canvas.control(label, start, Axis("", window.low, window.high), domain)
+
+    def between(self, low: Any, high: Any, **columns: Any) -> list[Expr]:
+        """The columns, for the rows whose range holds the guess. Rows that it can never reach are not sent."""
+        arrays = np.broadcast_arrays(low, high, *columns.values())
+        possible = (arrays[0] < arrays[1]) & (arrays[0] < np.inf)
+        low, high, *sent = self.canvas.table(
+            **{name: array[possible] for name, array in zip(["low", "high", *columns], arrays, strict=True)}
+        )
+        return only((low <= self.guess) & (self.guess < high), *sent)
+
+    def count(self, low: Any, high: Any) -> Expr:
+        """How many of these ranges hold the guess."""
+        low, high = self.canvas.table(low=np.append(low[low < high], 0), high=np.append(high[low < high], 0))
+        return totals(choose((low <= self.guess) & (self.guess < high), 1, 0))[0]
+
+    def field(self, title: Any, column: int = 0, height: int = 260) -> Panel:
+        panel = self.canvas.panel(_UNIT, _UNIT, title, column, height)
+        panel.drag(self.guess, through=self.guess.track.value)
+        return panel
+
+
+def _place(index: Any, across: Any, total: int, inside: tuple[Any, Any] = (0.5, 0.5)) -> tuple[Any, Any]:
+    """Where a point inside one cell of a grid lies, as shares of the panel."""
+    return (index % across + inside[0]) / across, 1 - (np.floor(index / across) + inside[1]) * across / total
+
+
+def seedling_plots(family: Family, window: Window, start: float, found: int, seed: int, formula: bool) -> Figure:
+    """A hundred plots with their seedlings. With `formula`, their shares stand beside the distribution."""
+    view = Repeats(family, window, start, "mean count λ" if formula else "mean count")
+    canvas, steps = view.canvas, repeats.steps(family, window, _SIDE**2, PLOTS, seed)
+    canvas.readout("Your guess at the mean", text.number(view.guess), "guess")
+    matching = view.count(steps[found], steps[found + 1])
+    canvas.readout(f"Plots with exactly {found}", text.join(matching, f" of {PLOTS}"), "matches")
+    _draw_plots(view, steps, found, np.random.default_rng(seed))
+    canvas.legend(("A seedling", palette.INK, "dot"), (f"A plot with exactly {found}", palette.GUESS, "block"))
+    if formula:
+        _draw_shares(view, steps, found)
+    return canvas.figure("A hundred imaginary plots with seedlings in them. Those that match your plot are lit up.")
+
+
+def _draw_plots(view: Repeats, steps: np.ndarray, found: int, rng: np.random.Generator) -> None:
+    panel = view.field("100 imaginary plots: drag sideways")
+    across = choose(panel.width > 2.4 * panel.height, 20, 10)
+
+    def outline(plot: Expr) -> Expr:
+        (left, top), (right, bottom) = (panel.pixels(*_place(plot, across, PLOTS, (at, at))) for at in (0.04, 0.96))
+        return vega("'M' + {0} + ',' + {1} + 'H' + {2} + 'V' + {3} + 'H' + {0} + 'Z'", left, top, right, bottom)
+
+    panel.path(outline(view.canvas.count(PLOTS)), fill=palette.DATA, fillOpacity=0.14, strokeWidth=0)
+    (lit,) = view.between(steps[found], steps[found + 1], plot=np.arange(PLOTS))
+    panel.path(outline(lit), fill=palette.GUESS, fillOpacity=0.4, stroke=palette.GUESS, strokeWidth=1.5)
+    # Each seedling has a patch of its own, so that none hides another.
+    patches = rng.permuted(np.tile(np.arange(_SIDE**2)[:, None], PLOTS), axis=0)
+    x, y = (0.1 + 0.8 * (at + rng.uniform(0.35, 0.65, at.shape)) / _SIDE for at in divmod(patches, _SIDE))
+    plot, x, y, _ = view.between(steps[1:], np.inf, plot=np.arange(PLOTS), x=x, y=y, batch=0)
+    diameter = np.clip(np.minimum(panel.width / across, panel.height * across / PLOTS) / 7, 3.5, 9) / view.canvas.zoom
+    panel.cloud(*_place(plot, across, PLOTS, (x, y)), palette.INK, diameter, 0.9)
+
+
+def _draw_shares(view: Repeats, steps: np.ndarray, found: int) -> None:
+    canvas = view.canvas
+    outcomes = Outcomes(view.family, {}, Axis("seedlings in a plot", -0.5, _MOST_BARS + 0.5, whole=True))
+    panel = canvas.panel(outcomes.axis, Axis("share of plots", 0, 0.45), "How common each count is", 1)
+    count, plots = tally(
+        *view.between(steps[: _MOST_BARS + 1], steps[1 : _MOST_BARS + 2], count=outcomes.grid()[:, None])
+    )
+    panel.rectangles(count - 0.42, 0, count + 0.42, plots / PLOTS, palette.DATA)
+    outcomes.draw(panel, [view.guess], palette.GUESS, live=True)
+    probability = outcomes.density(found, [view.guess], canvas)
+    panel.guess_marker(found, probability)
+    panel.drag(view.guess)
+    canvas.readout(f"Probability of exactly {found}", text.fixed(probability), "probability")
+    canvas.legend(("These 100 plots", palette.DATA, "block"), ("Poisson formula", palette.GUESS, "line"))
+
+
+def repeated_surveys(family: Family, window: Window, start: float, y: Sequence[int], seed: int) -> Figure:
+    """A thousand surveys, of which fewer stay lit with each count that they must match."""
+    view = Repeats(family, window, start, "mean count λ")
+    canvas, index = view.canvas, np.arange(SURVEYS)
+    chance: Any = 1
+    for at, (low, high) in enumerate(zip(*repeats.matches(family, window, y, SURVEYS, seed), strict=True)):
+        wanted = " then ".join(map(str, y[: at + 1]))
+        panel = view.field(f"Surveys that find {wanted}", at, 200)
+        panel.cloud(*_place(index, 40, SURVEYS), palette.DATA, 3, 0.45)
+        lit, _ = view.between(low, high, survey=index, batch=index % BATCHES)
+        panel.cloud(*_place(lit, 40, SURVEYS), palette.GUESS, 7, 1)
+        probability = np.exp(family.logpdf(y[at], view.guess))
+        before, chance = SURVEYS * chance, chance * probability
+        working = text.join(
+            text.fixed(before, 0), " × ", text.fixed(probability), " ≈ ", text.fixed(SURVEYS * chance, 0)
+        )
+        canvas.readout(text.join("Expected: ", working), text.join(view.count(low, high), " lit"), f"matches_{at}")
+    return canvas.figure("A thousand imaginary surveys of three plots. Those that match your counts so far are lit up.")

@@ -1,0 +1,24 @@
+"""The small data sets on which the first four lessons open, in which every observation can be seen to count."""
+
+import pandas as pd
+
+from mlecore.tables.datasets import DATASETS
+
+ONE_PLOT = 3
+THREE_PLOTS = (3, 2, 5)
+FORTY_PLOTS = (*THREE_PLOTS, *map(int, "4263512473324061534253472634145238324"))
+"""Made up, to look like Poisson counts."""
+
+TEN_SPEEDS = (850, 740, 900, 1070, 930, 850, 950, 980, 980, 880)
+"""Michelson's first ten, in km/s above SPEED_BASE."""
+SPEED_BASE = 299_000
+SPEED_OF_LIGHT = 299_792.458
+"""In a vacuum, to which Michelson's own figures are not corrected. In air it is about 90 km/s less."""
+
+CAR_COLUMNS = ("speed, mph", "stopping distance, feet")
+LABELS = {"counts": "seedlings", "plots": "seedlings", "light": f"speed, km/s above {SPEED_BASE:,}"}
+
+
+def ten_cars() -> pd.DataFrame:
+    """Every fifth of Ezekiel's fifty, from the second."""
+    return DATASETS["cars"].load().iloc[1::5].set_axis(list(CAR_COLUMNS), axis=1).reset_index(drop=True)

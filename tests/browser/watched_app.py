@@ -1,0 +1,30 @@
+"""Starts the app with a thread that writes how many tables are alive to the file that its first argument names."""
+
+import gc
+import sys
+import threading
+import time
+import weakref
+from pathlib import Path
+
+from streamlit.web import cli
+
+from mlecore.ui import own_table, room
+
+if __name__ == "__main__":
+    frames, read = [], own_table.read
+
+    def watched_read(*arguments):
+        reading = read(*arguments)
+        frames.append(weakref.ref(reading.frame))
+        return reading
+
+    def watch():
+        while True:
+            time.sleep(0.2)
+            gc.collect()
+            Path(sys.argv[1]).write_text(f"{sum(frame() is not None for frame in frames)} of {len(frames)}")
+
+    own_table.read, room.KEPT_SECONDS, room._SWEEP_SECONDS = watched_read, 6, 0.2
+    threading.Thread(target=watch, daemon=True).start()
+    cli.main(["run", "app.py", *sys.argv[2:]])
