@@ -155,6 +155,21 @@ class Tab:
         self.page.get_by_role(role, name=name).first.click()
         return self.settle()
 
+    def unfold(self) -> Tab:
+        """Open the step's choices of data."""
+        if not self.page.get_by_role("combobox").count():
+            self.page.locator(".st-key-step summary").first.click()
+            # A list that is opened while its fold is still moving closes again.
+            self.page.wait_for_timeout(700)
+        return self
+
+    def choose(self, option: str) -> Tab:
+        """From the first drop-down list."""
+        box = self.unfold().page.get_by_role("combobox").first
+        box.click()
+        box.fill(option)
+        return self.click(option, "option").settle()
+
     def toggle(self, label: str) -> Tab:
         self.page.get_by_text(label, exact=True).click()
         return self.settle().settle()

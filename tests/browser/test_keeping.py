@@ -44,10 +44,9 @@ class Walk:
         for self.lesson, steps in STEPS.items():
             self.steps[self.lesson], title = next(iter(steps.items()))
             self.tab.open(self.lesson).click(title, "radio")
-            self.page.get_by_text("Other data").first.click()
-            self.page.get_by_role("combobox").first.click()
-            self.tab.click("Type or paste values", "option")
+            self.tab.choose("Type or paste values")
             self.type(rng)
+            self.tab.settle()
 
     @property
     def subject(self):
@@ -60,8 +59,7 @@ class Walk:
 
     def type(self, rng):
         self.values[self.lesson] = " ".join(map(str, rng.choice([(4, 9, 6, 7), (12, 15, 11, 19, 14), (1, 2, 8)])))
-        if not (box := self.page.get_by_role("textbox", name="Values")).is_visible():
-            self.page.get_by_text("Other data").first.click()
+        box = self.tab.unfold().page.get_by_role("textbox", name="Values")
         box.fill(self.values[self.lesson])
         box.press("Control+Enter")
 
@@ -98,9 +96,10 @@ class Walk:
 
     def restart_the_server(self, _):
         self.servers.close()
+        # So that settling waits until the new server has heard what the tab keeps.
+        self.page.evaluate("document.documentElement.dataset.kept = 'no'")
         self.servers.enter_context(serve(port=self.port))
         self.reconnected()
-        self.page.wait_for_timeout(2500)
 
     def reconnected(self):
         self.page.wait_for_function("sockets.at(-1).readyState == 1")
@@ -215,14 +214,9 @@ def test_another_method_leaves_the_sliders_alone(tab, step, other):
 
 
 def test_the_race_keeps_each_problems_start_and_shares_its_replay(tab):
-    def choose(problem):
-        tab.page.get_by_role("combobox").first.click()
-        tab.click(problem, "option").settle().settle()
-
-    tab.open("optimizers", problem="peaks").type("7.3").settle().toggle("Another problem, or another method to follow")
+    tab.open("optimizers", problem="peaks").type("7.3").settle().unfold()
     table, cauchy = tab.page.locator(".lab-table").inner_text(), tab.page.get_by_role("combobox").first.input_value()
-    choose("Normal")
-    choose(cauchy)
+    tab.choose("Normal").settle().choose(cauchy).settle()
     assert (tab.controls()[0], tab.page.locator(".lab-table").inner_text()) == (7.3, table)
     tab.type("1", box=1).toggle("Share this view")
     expect(tab.page.locator(".st-key-link code")).to_contain_text("start=7.3&replay=1")

@@ -30,9 +30,7 @@ def test_a_semicolon_file_with_decimal_commas_reaches_a_fit_and_the_lessons(tab)
 
     page.get_by_role("link", name="Normal MLE").click()
     tab.settle().page.get_by_role("radio", name="How sure?").click()
-    tab.settle().page.get_by_text("Other data", exact=True).click()
-    page.get_by_role("combobox").first.click()
-    page.get_by_role("option", name="Your table").click()
+    tab.settle().choose("Your table")
     assert tab.settle().press("Jump to the maximum").controls()[0] == pytest.approx(30.171, abs=1e-2)
 
 

@@ -55,7 +55,7 @@ def test_a_hidden_hill_is_climbed_by_dragging(tab, lesson, key):
 def test_progress_survives_going_back_a_reload_and_a_new_tab_and_can_be_carried(new_tab, server):
     tab = new_tab().open("single_value", step="recap")
     page, history = tab.page, tab.page.evaluate("history.length")
-    expect(enter(tab, "1.295").page.get_by_text("not divided by 3!")).to_be_visible()
+    expect(enter(tab, "1.295").page.get_by_text("Divide it by 3!")).to_be_visible()
     click(tab, "Hint").page.reload()
     expect(page.get_by_text("Hint 1")).to_be_visible()
     assert page.get_by_label("Your answer").input_value() == "1.295"

@@ -12,7 +12,7 @@ from streamlit.web import cli
 from mlecore.ui import own_table, room
 
 if __name__ == "__main__":
-    frames, read = [], own_table.read
+    frames, read, report = [], own_table.read, Path(sys.argv[1])
 
     def watched_read(*arguments):
         reading = read(*arguments)
@@ -23,7 +23,7 @@ if __name__ == "__main__":
         while True:
             time.sleep(0.2)
             gc.collect()
-            Path(sys.argv[1]).write_text(f"{sum(frame() is not None for frame in frames)} of {len(frames)}")
+            report.write_text(f"{sum(frame() is not None for frame in frames)} of {len(frames)}")
 
     own_table.read, room.KEPT_SECONDS, room._SWEEP_SECONDS = watched_read, 6, 0.2
     threading.Thread(target=watch, daemon=True).start()

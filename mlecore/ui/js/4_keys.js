@@ -45,8 +45,8 @@ addEventListener("beforeinput", (event) => {
 addEventListener("input", ({target: box}) => {
   if (box.type !== "number") return;
   if (!box.value) delete box.dataset.comma;
-  const isUnsure = box.dataset.comma && /^-?[1-9]\d{0,2}\.\d{3}$/.test(box.value);
-  const thousands = box.value.replace(".", "");
-  box.setCustomValidity(isUnsure ? `Your comma is read as a decimal point. If you mean ${thousands}, leave it out.` : "");
-  if (isUnsure) box.reportValidity();
+  if (box.dataset.comma && /^-?[1-9]\d{0,2}\.\d{3}$/.test(box.value)) {
+    const words = `Your comma is read as a decimal point. If you mean ${box.value.replace(".", "")}, leave it out.`;
+    setTimeout(() => popUp(box, words));
+  }
 }, true);
