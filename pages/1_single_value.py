@@ -16,7 +16,7 @@ from mlecore.inference.windows import Window, windows
 from mlecore.lessons import single
 from mlecore.lessons.by_hand import PLAUSIBLE_RATIO, plausible
 from mlecore.lessons.stories import ONE_PLOT
-from mlecore.ui import controls, pickers, view
+from mlecore.ui import controls, pickers
 from mlecore.ui.charts import show
 from mlecore.ui.display import answer, mathematics, table, tex
 from mlecore.ui.lesson import Lesson
@@ -38,10 +38,7 @@ def plausible_means() -> str:
 
 
 def show_plots(start: float, formula: bool) -> None:
-    with view.current().keeping_the_guess():
-        seed = controls.counter("scatter")
-    show(seedling_plots(POISSON, MEANS, start, ONE_PLOT, seed, formula))
-    st.button("Scatter them again", icon=":material/casino:", on_click=controls.assign, args=("scatter", str(seed + 1)))
+    show(seedling_plots(POISSON, MEANS, start, ONE_PLOT, pickers.fresh_luck("Scatter them again"), formula))
 
 
 @lesson.step("plots", "Scatter seeds")

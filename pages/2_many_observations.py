@@ -19,7 +19,7 @@ from mlecore.inference.windows import Window, windows
 from mlecore.lessons import by_hand
 from mlecore.lessons.demonstrations import poisson_constant
 from mlecore.lessons.stories import THREE_PLOTS
-from mlecore.ui import controls, pickers, view
+from mlecore.ui import controls, pickers
 from mlecore.ui.charts import show
 from mlecore.ui.display import answer, mathematics, plain, table, tex
 from mlecore.ui.lesson import Lesson
@@ -62,10 +62,7 @@ def multiply() -> None:
         "and a share of those find 5 in their third.",
         "Change λ. How many surveys can you keep lit to the end?",
     )
-    with view.current().keeping_the_guess():
-        seed = controls.counter("scatter")
-    show(repeated_surveys(FAMILIES["poisson"], Window(0, 9), 2.0, THREE_PLOTS, seed))
-    st.button("Survey again", icon=":material/casino:", on_click=controls.assign, args=("scatter", str(seed + 1)))
+    show(repeated_surveys(FAMILIES["poisson"], Window(0, 9), 2.0, THREE_PLOTS, pickers.fresh_luck("Survey again")))
     fit = mlecore.fit("poisson", THREE_PLOTS)
     answer(
         f"Only about {SURVEYS * math.exp(fit.loglik):.0f} at best, with λ a little above 3. A share of a share is a "

@@ -106,18 +106,19 @@ def predictors() -> None:
         "One of moisture and shade has no effect on these imaginary plots. Switch each off and on. Which is it?",
     )
     added = controls.several("add", "Add to nitrate", {"moisture": "moisture", "shade": "shade"}, ["moisture", "shade"])
-    terms, scores = ["nitrate", *added], st.container()
+    terms, (scores, hill) = ["nitrate", *added], st.columns([2, 3])
     fits = [
         mlecore.regress("count ~ " + " + ".join(["1", *terms[:k]]), plots, "poisson") for k in range(len(terms) + 1)
     ]
     full, names = offered(fits[-1]), ["intercept only", *(f"+ {term}" for term in terms)]
+    with hill:
+        show(pair_view(full, list(full.params.index[-2:])))
     with scores:
         table(
             "Seedling counts, with one predictor added at a time",
             ["Model", "Parameters", "Log-likelihood", "AIC"],
             [(name, len(f.params), fixed(f.loglik, 2), fixed(f.aic, 2)) for name, f in zip(names, fits, strict=True)],
         )
-    show(pair_view(full, list(full.params.index[-2:])))
     answer(
         "Shade. A useless predictor still raises the log-likelihood, by about 0.5 on average, and AIC falls only if it "
         "gains more than 1. AIC compares only models of the same counts in the same rows."

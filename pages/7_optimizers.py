@@ -88,9 +88,9 @@ def the_race() -> None:
         "Play.",
     )
 
-    def draw(start: list[float]) -> Figure:
-        outcome = race.race(key, tuple(start), seed)
-        return race_view(outcome, METHODS[method].title, "start", movable=True, finished=not presenting())
+    def draw(held: dict[str, list[float]]) -> Figure:
+        outcome = race.race(key, tuple(held["start"]), seed)
+        return race_view(outcome, METHODS[method].title, "start", movable=True, finished=held["shown"] == [1])
 
     start = show(start_only(problems.problem(key), "start"), redraw=draw)["start"]
     outcome = race.race(key, tuple(start), seed)

@@ -17,7 +17,7 @@ def practise(key: str) -> None:
         f"You have solved {solved} of this lesson’s {len(BY_LESSON[key])} exercises. Three significant digits will do, "
         "or type the arithmetic itself. This browser keeps your progress."
     )
-    exercises.choose(BY_LESSON[key])
+    exercises.choose(BY_LESSON[key], key)
 
 
 for key in BY_LESSON:

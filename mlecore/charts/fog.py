@@ -18,7 +18,7 @@ from mlecore.charts.panel import Panel
 _BITS = 30
 _ROWS, _CURVE_ROWS = 20, 2
 _LONGEST_STROKE = 12
-_TINT = 0.13
+_TINT = 0.2
 
 
 class Fog:

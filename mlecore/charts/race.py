@@ -37,14 +37,15 @@ _HALO = {"stroke": Expr("background"), "strokeWidth": 3, "strokeJoin": "round", 
 def race_view(race: Race, followed: str, name: str, movable: bool = False, finished: bool = True) -> Figure:
     """The replay of the run called `followed`. The others keep pace with it, evaluation for evaluation.
 
-    With `movable`, the first controls are a start, for Python to race from.
+    With `movable`, the first controls are a start, for Python to race from, and the result waits for a prediction.
     """
-    problem, canvas = race.problem, Canvas(name)
+    problem, canvas = race.problem, Canvas(name, discovery=movable)
     axes = _axes(problem)
     starts = _starts(canvas, problem) if movable else []
     view = _View(canvas, race, followed, finished)
     hill = view.hill(axes, "press to choose a start" if movable else "")
     if movable:
+        canvas.button("Show the result", (canvas.shown, 1), phase="before")
         height = starts[1] if len(starts) > 1 else hill.y.low
         hill.dots(starts[0], height, palette.INK, True, shape="triangle-up", size=130 * canvas.zoom)
         hill.text(starts[0], height, "start", dx=-9, dy=-7, align="right")
@@ -64,7 +65,7 @@ def race_view(race: Race, followed: str, name: str, movable: bool = False, finis
 
 def start_only(problem: Problem, name: str) -> Figure:
     """Just the controls of a movable `race_view`, which must be read before its race can be run."""
-    canvas = Canvas(name)
+    canvas = Canvas(name, discovery=True)
     _starts(canvas, problem)
     canvas.panel(Axis(None, 0, 1), Axis(None, 0, 1))
     return canvas.figure("")

@@ -46,6 +46,6 @@ def pair_view(fit: Fit, pair: Sequence[str], name: str = "pair") -> Figure:
     """The surface alone, over any two coefficients of a regression. The other coefficients follow their ridge."""
     view = LinkedView(name, landscape.of_regression(fit, pair))
     view.read_out("log", "below")
-    view.surface(height=300)
+    view.surface(height=240)
     view.offer_maximum()
     return view.figure("The log-likelihood over two of the coefficients.")

@@ -40,6 +40,7 @@ class Replay:
         frame = canvas.signal("frame", -1, (ticks, np.minimum(end, np.floor((_NOW - began) / pace))))
         step.on(play, first)
         step.on({"signal": canvas.shown.text}, choose(canvas.shown & canvas.value(not finished), end, step))
+        canvas.shown.on({"signal": frame.text}, choose(frame == end, 1, canvas.shown))
         step.on({"signal": frame.text}, frame)
 
     def now(self, **columns: Sequence[float] | Sequence[str] | np.ndarray) -> list[Expr]:

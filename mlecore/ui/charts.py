@@ -7,7 +7,6 @@ asks, so that a drag costs the server nothing.
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import replace
 from typing import Any
 
 import pyarrow as pa
@@ -17,39 +16,36 @@ from mlecore.charts import drag
 from mlecore.charts.figure import SHOWN, Figure, Part
 from mlecore.ui import controls, memory, room, view
 
+Values = dict[str, list[float]]
+Redraw = Callable[[Values], Figure]
+
 _PRESENTING_ZOOM = 1.9
 _UNSTORED = "~"
 """Starts the key of what the browser forgets with the tab."""
 
 
-def show(
-    figure: Figure, report: bool = False, redraw: Callable[[list[float]], Figure] | None = None, hide: bool = True
-) -> dict[str, list[float]]:
+def show(figure: Figure, report: bool = False, redraw: Redraw | None = None, hide: bool = True) -> Values:
     """Draw a figure, and give the values of each part. These are up to date only with `report` or `redraw`.
 
-    `redraw` takes those values and gives the figure to draw in this one's place, which has the same controls. With
-    `hide`, an audience does not see the answers until the lecturer reveals them.
+    `redraw` takes those values and gives the figure to draw in this one's place, which has these parts and maybe more.
+    With `hide`, an audience does not see the answers until the lecturer reveals them.
     """
-    now, presenting = view.current(), memory.current().presenting
-    key, sharing = controls.state_key(figure.name, "chart"), bool(st.session_state.get("sharing"))
+    now, presenting = view.current(), bool(memory.current().presenting)
+    key, needed = controls.state_key(figure.name, "chart"), set(figure.parts) if redraw else set()
     heard = drag.read_report(st.session_state.get(key, {}).get("selection"))
-    values = {}
+    report = report or bool(st.session_state.get("sharing"))
     if redraw:
-        figure = redraw(_place(figure, figure.parts[figure.name], heard)[2])
-    for part in figure.parts.values():
-        if part.name == SHOWN and presenting and hide:
-            now.unread.pop(SHOWN, None)
-            token, first, latest = f"{_UNSTORED}{presenting}.{_key(part)}", [0.0], [0.0]
-            now.hidden_by, part = token, replace(part, in_links=False)
-        else:
-            token, first, latest = _place(figure, part, heard)
-            if part.name == SHOWN and part.in_links:
-                now.hidden_by = token.partition(":")[0]
-        is_wanted = report or sharing or bool(redraw and part.name == figure.name)
-        figure, values[part.name] = figure.starting(part.name, token, first, is_wanted and part.in_links), latest
-        if part.in_links:
-            now.incidental.add(part.name)
-            now.shown[part.name] = ",".join(repr(value).removesuffix(".0") for value in latest)
+        figure = redraw({name: _place(figure, name, heard, presenting and hide)[2] for name in figure.parts})
+    values = {}
+    for name, part in figure.parts.items():
+        token, first, values[name] = _place(figure, name, heard, presenting and hide)
+        is_shared = part.in_links and not (name == SHOWN and presenting and hide)
+        figure = figure.starting(name, token, first, name in needed or (report and is_shared))
+        if name == SHOWN and (part.in_links or (presenting and hide)):
+            now.hidden_by = token.partition(":")[0]
+        if is_shared:
+            now.incidental.add(name)
+            now.shown[name] = ",".join(repr(value).removesuffix(".0") for value in values[name])
     figure = figure.with_settings(zoom=_PRESENTING_ZOOM if presenting else 1.0)
     spec = {**figure.spec, "datasets": {name: _arrow(table) for name, table in figure.datasets().items()}}
     st.vega_lite_chart(
@@ -65,19 +61,21 @@ def _key(part: Part) -> str:
     return f"{_UNSTORED * now.private}{now.page}.{part.name}.{view.digest(subject + (table.serial if table else ''))}"
 
 
-def _place(figure: Figure, part: Part, heard: dict[str, list[float]]) -> tuple[str, list[float], list[float]]:
+def _place(figure: Figure, name: str, heard: Values, to_audience: bool) -> tuple[str, list[float], list[float]]:
     """A part's token, its first values, and the latest that Python has heard."""
+    now, kept, part = view.current(), memory.current(), figure.parts[name]
 
     def parse(text: str) -> list[float]:
         if not part.accepts(values := [float(value) for value in text.split(",")]):
             raise ValueError(text)
         return values
 
-    now, key, lent = view.current(), _key(part), memory.current().guesses
-    wanted, first = now.take(part.name, parse), figure.first_values(part.name)
-    if part.in_links and (wanted or (now.opening and lent.get(key, ("",))[0] != now.mark)):
-        lent[key] = now.mark, wanted or first
-    mark, first = lent.get(key, ("", first))
+    key, wanted, first = _key(part), now.take(name, parse), figure.first_values(name)
+    if name == SHOWN and to_audience:
+        key, first = f"{_UNSTORED}{kept.presenting}.{key}", [0.0]
+    elif part.in_links and (wanted or (now.opening and kept.guesses.get(key, ("",))[0] != now.mark)):
+        kept.guesses[key] = now.mark, wanted or first
+    mark, first = kept.guesses.get(key, ("", first))
     token = f"{key}:{mark}" if mark else key
     return token, first, heard[token] if part.accepts(heard.get(token, [])) else first
 

@@ -26,16 +26,17 @@ from mlecore.ui.glossary import linked
 
 def after_lesson(lesson: str) -> None:
     st.subheader("Check yourself", anchor=False)
-    choose([exercise for exercise in BY_LESSON[lesson] if exercise.ends_lesson])
+    # A link may ask for one that ended the lesson when the link was made.
+    asked = view.current().link.get("exercise")
+    choose([exercise for exercise in BY_LESSON[lesson] if exercise.ends_lesson or exercise.id == asked], lesson)
     go_to("practice", f"All {len(BY_LESSON[lesson])} exercises on this lesson", {"step": lesson})
 
 
-def choose(exercises: Sequence[Exercise]) -> None:
+def choose(exercises: Sequence[Exercise], scope: str) -> None:
     """A row of exercises, open at the first that is not yet solved."""
     solved, by_id = memory.current().solved, {exercise.id: exercise for exercise in exercises}
     titles = {key: exercise.title + " ✓" * (key in solved) for key, exercise in by_id.items()}
     first = next((key for key in by_id if key not in solved), None)
-    scope = exercises[0].id
     chosen = controls.segments("exercise", "Exercise", titles, first, scope, hide_label=True)
     with st.container(border=True, key="exercise"):
         attempt = _attempt(by_id[chosen])

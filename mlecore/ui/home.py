@@ -17,7 +17,7 @@ def asked_term(now: View) -> None:
     """The definition that a link asks for."""
     by_lower_case = {term.lower(): term for term in TERMS}
     now.take("term", lambda text: list(by_lower_case).index(text.lower()))
-    if term := by_lower_case.get(now.address.get("term", "").lower()):
+    if term := by_lower_case.get(now.link.get("term", "").lower()):
         now.shown["term"] = term
         st.info(f"{entry(term)} [All the terms](#glossary)", icon=":material/menu_book:")
 

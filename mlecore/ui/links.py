@@ -27,6 +27,7 @@ _FIRST_STEPS_1 = {
 }
 _DEFAULTS_1 = {
     ("single_value", "slices"): {"family": "poisson"},
+    ("many_observations", "recap"): {"exercise": "three_logs"},
     ("many_observations", "sample"): {"data": "counts"},
     ("many_observations", "narrowing"): {"data": "counts"},
     ("normal_mle", "regions"): {"data": "normal_sample"},

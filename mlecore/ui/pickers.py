@@ -99,6 +99,16 @@ def seed(label: str = "Seed") -> int:
     return controls.whole("seed", label, 1, 0, 999_999)
 
 
+def fresh_luck(label: str) -> int:
+    """A seed that a button steps on, for a reader who has not heard of seeds."""
+    with view.current().keeping_the_guess():
+        seed = controls.counter("scatter")
+    st.button(
+        label, icon=":material/casino:", type="tertiary", on_click=controls.assign, args=("scatter", str(seed + 1))
+    )
+    return seed
+
+
 def sample(sources: Sequence[str], family: str | None = None, default: str | None = None) -> Sample:
     """`sources` are the prepared examples to offer. Without a fixed `family`, the visitor chooses one."""
     options = {key: _TYPED[key][0] if key in _TYPED else DATASETS[key].title for key in sources}

@@ -25,6 +25,8 @@ class View:
 
     page: str
     address: dict[str, str] = field(default_factory=dict)
+    link: dict[str, str] = field(default_factory=dict)
+    """What the address asked for, in today's terms."""
     unread: dict[str, str] = field(default_factory=dict)
     opening: bool = False
     """A link is being applied, so controls that it does not mention show their defaults."""
@@ -81,10 +83,10 @@ def begin(page: str) -> View:
     before: View | None = st.session_state.get("view")
     # Once the browser has spoken, it writes this page's address itself, from the view.
     if before and before.page == page and (kept.heard or before.address == address):
-        view = View(page, before.address, before.unread)
+        view = View(page, before.address, before.link, before.unread)
     else:
         link, damaged = links.read(page, address)
-        view = View(page, address, link, links.is_view(address), damaged)
+        view = View(page, address, link, dict(link), links.is_view(address), damaged)
         solved, is_damaged = progress.read(".".join(st.query_params.get_all(links.PROGRESS)))
         kept.solved |= solved
         view.ignored += [links.PROGRESS] * is_damaged

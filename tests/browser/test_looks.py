@@ -25,7 +25,7 @@ def test_a_step_fits_a_laptop_and_a_phone(new_tab, page, step):
     assert tab.page.evaluate(_OVERFLOW) == [0, []]
     if page in ("home", *LESSONS) and step == next(first for key, first in STEPS if key == page):
         assert tab.pads().count() or tab.chart().locator("[class*=_grip_marks]").count(), "it opens with a drag"
-    if page in LESSONS and step not in ("recap", "predictors"):
+    if page in LESSONS and step != "recap":
         chart = tab.chart().locator("svg").bounding_box()
         assert chart["y"] + chart["height"] <= 768, "the task and the chart fit the window together"
     tab.page.set_viewport_size({"width": 390, "height": 844})
@@ -66,8 +66,7 @@ def test_every_main_step_fits_a_projector_with_its_answers_hidden(new_tab, page,
     tab = new_tab(width=size[0], height=size[1]).open(page, v=2, present=1)
     while "step=recap" not in tab.settle().page.url:
         chart, footer = tab.chart().bounding_box(), tab.page.locator(".st-key-footer").bounding_box()
-        if "predictors" not in tab.page.url:
-            assert chart["y"] + chart["height"] <= footer["y"] + 1, tab.page.url
+        assert chart["y"] + chart["height"] <= footer["y"] + 1, tab.page.url
         assert not tab.page.locator(".st-key-verdict").is_visible()
         assert not tab.page.get_by_role("button", name="Jump to").count()
         tab.page.keyboard.press("r")

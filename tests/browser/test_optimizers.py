@@ -15,7 +15,7 @@ def wait_for_step(tab, condition):
 
 @pytest.mark.parametrize("gesture", ["drag", "touch"])
 def test_a_new_start_runs_a_new_race(tab, gesture):
-    getattr(tab.open("optimizers"), gesture)((0.5, 0.5), (0.85, 0.7))
+    getattr(tab.open("optimizers", v=1), gesture)((0.5, 0.5), (0.85, 0.7))
     mu, sigma, _ = tab.controls()
     newton = race("normal", (mu, sigma)).runs["Newton"]
     tab.settle().settle()
@@ -54,7 +54,7 @@ def test_a_failure_is_replayed_by_mouse_touch_and_key(tab, step):
 
 
 def test_a_start_outside_the_parameter_space_gets_a_message(tab):
-    tab.open("optimizers").type("-1", box=1)
+    tab.open("optimizers", v=1).type("-1", box=1)
     assert "must be above 0" in tab.chart().locator(".warning_marks").text_content()
     tab.open("optimizers", problem="cliff").drag((0.5, 0.5), (0.1, 0.5))
     tab.page.get_by_text("impossible at that start").wait_for()
@@ -73,3 +73,11 @@ def test_a_typed_density_reads_out_what_the_library_computes(tab):
     shape, rate = tab.drag((0.5, 0.5), (0.3, 0.4)).controls()
     expected = mlecore.loglik("gamma", [1, 2, 3, 10], {"shape": shape, "rate": rate})
     assert tab.figure("log_likelihood") == pytest.approx(expected, abs=6e-4)
+
+
+def test_the_result_waits_until_the_race_has_been_played(tab):
+    table = tab.open("optimizers").page.get_by_text("Why it stopped")
+    assert tab.controls()[-1] == 0 and not table.is_visible()
+    tab.press("Play")
+    table.wait_for()
+    assert tab.settle().controls()[-1] == race("normal", problem("normal").start).runs["Newton"].iterations

@@ -28,7 +28,6 @@ function followCharts() {
     const before = lastSeen.get(mark) ?? {};
     const parts = partsOf(mark);
     lastSeen.set(mark, Object.fromEntries(parts.map((part) => [part.token, part.values])));
-    if (parts.some(({token}) => !(token in before))) fitToWindow(mark);
     for (const {name, token, key, opening, values} of parts) {
       if (before[token] === values) continue;
       if (name === "shown") showAnswers(mark, key, values, token in before && tab.guesses[key] !== values);
@@ -47,6 +46,7 @@ function followCharts() {
       clearTimeout(saving);
       saving = setTimeout(saveGuesses, 120);
     }
+    if (parts.some(({token}) => !(token in before))) fitToWindow(mark);
   }
 }
 
