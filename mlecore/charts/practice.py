@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from mlecore.charts import palette, text
+from mlecore.charts import palette
 from mlecore.charts.canvas import Canvas
 from mlecore.charts.figure import Figure
 from mlecore.charts.linked import LinkedView
@@ -27,26 +27,33 @@ def climb_view(climb: Climb, start: Sequence[float] | None = None, revealed: boo
     hill = climb.hill if revealed else replace(climb.hill, peak=(), top=0.0, cov=None)
     view = LinkedView("guess", hill, start or climb.start, climb.ranges)
     (_draw_scatter if climb.response else _draw_sample)(view, climb)
-    if revealed:
-        view.read_out()
-        draw_hill = view.curve if len(view.guess) == 1 else view.surface
-        draw_hill(height=_HEIGHT)
-        view.offer_maximum()
+    # A lone value belongs to the first lesson, which has no logarithms.
+    plain = climb.fit.n == 1
+    score = "likelihood" if plain else "log-likelihood"
+    view.read_out("likelihood" if plain else "log")
+    if not revealed:
+        _draw_fog(view, climb, score)
     else:
-        view.canvas.readout("Log-likelihood", text.fixed(view.loglik))
-        _draw_fog(view, climb)
-    return view.figure("The data under your guess, and the log-likelihood of that guess, which you are to maximise.")
+        view.read_out("relative" if plain else "below")
+        if len(view.guess) == 1:
+            view.curve("likelihood" if plain else "log", height=_HEIGHT)
+        else:
+            view.surface(height=_HEIGHT)
+        view.offer_maximum()
+    return view.figure(f"The data under your guess, and the {score} of that guess, which you are to maximise.")
 
 
-def _draw_fog(view: LinkedView, climb: Climb) -> None:
-    """A panel to drag on, with nothing in it but the guess."""
-    if len(view.guess) == 1:
-        # The height of the axis must not tell where the top is.
+def _draw_fog(view: LinkedView, climb: Climb, score: str) -> None:
+    """A panel to drag on, with nothing in it but the guess. The height of its axis must not tell where the top is."""
+    place: tuple[Any, Any]
+    if score == "likelihood":
+        up, place = Axis(score, 0, np.ceil(15 * np.exp(climb.hill.top)) / 10), (view.guess[0], np.exp(view.loglik))
+    elif len(view.guess) == 1:
         heights = [np.floor(climb.hill.top) - 11, np.ceil(climb.hill.top) + 2]
-        up, place = Axis.around("log-likelihood", heights), (view.guess[0], view.loglik)
+        up, place = Axis.around(score, heights), (view.guess[0], view.loglik)
     else:
         up, place = view.axes[1], (view.guess[0], view.guess[1])
-    panel = view.canvas.panel(view.axes[0], up, "The hidden log-likelihood: drag here", 1, _HEIGHT)
+    panel = view.canvas.panel(view.axes[0], up, f"The hidden {score}: drag here", 1, _HEIGHT)
     panel.rectangles(panel.x.low, panel.y.low, panel.x.high, panel.y.high, palette.DATA, opacity=0.12)
     panel.guess_marker(*place)
     panel.drag(view.guess[0], view.guess[1] if len(view.guess) > 1 else None)

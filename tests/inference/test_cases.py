@@ -12,6 +12,7 @@ import mlecore
 CASES = [
     case
     for file in sorted((Path(__file__).parents[1] / "cases").glob("*.json"))
+    if file.name != "files.json"
     for case in json.loads(file.read_text())
 ]
 ERRORS = {

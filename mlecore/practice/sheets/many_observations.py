@@ -26,7 +26,7 @@ from mlecore.practice.working import (
     tex,
 )
 
-sheet = Sheet(ending=["three_logs", "counts_peak"])
+sheet = Sheet(ending=["three_counts", "counts_peak"])
 
 _COUNTS = sample([3, 2, 5], "poisson", 3.5)
 _VALUES = {"y": sample([41, 70, 10], "normal", 48, 16), "mu": between(50, 45, 55), "sigma": between(10, 8, 14)}

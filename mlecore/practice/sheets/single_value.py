@@ -17,7 +17,7 @@ from mlecore.practice.problem import Mistake, Picture, Series
 from mlecore.practice.typed import Number
 from mlecore.practice.working import NORMAL_DENSITY, normal, normal_slips, poisson, tex
 
-sheet = Sheet(ending=["one_count", "one_value"])
+sheet = Sheet(ending=["one_count", "one_peak"])
 
 # Logarithms come in the next lesson, so nothing on this sheet names them.
 _EXPONENT = "Raise e to the power of your answer, and you have it."
@@ -33,7 +33,7 @@ def one_count(y: int, mean: float) -> Number:
     top = answer * math.factorial(y)
     return Number(
         question=f"You count {y} seedlings in a plot. "
-        f"Under a Poisson model, what is the [[likelihood]] of the rate λ = {mean:g} seedlings a plot?",
+        f"Under a Poisson model, what is the [[likelihood]] of the mean count λ = {mean:g}?",
         answer=answer,
         mistakes=[
             Mistake(
@@ -171,8 +171,8 @@ def ratio(y: float, mu: float, sigma: float, mu_b: float, sigma_b: float) -> Num
 def one_peak(y: int, trials: int) -> Climb:
     fit = mlecore.fit("binomial", [y], trials=trials)
     return Climb(
-        question=f"Of {trials} seeds, {y} sprout. The likelihood curve is hidden. Drag the chance of sprouting, p, "
-        "to where that result is least surprising.",
+        question=f"Of {trials} seeds, {y} sprout. Each has the same chance of sprouting, p. The likelihood curve "
+        "is hidden. Drag p to where that result is least surprising.",
         fit=fit,
         mistakes=[Mistake("failures", [1 - y / trials], "That is about the share of seeds that did *not* sprout.")],
         hints=[
