@@ -15,9 +15,10 @@ with visiting("home") as now:
     home.asked_term(now)
     say(
         "In 1879 Albert Michelson measured the speed of light again and again, and the answers disagreed. Ten of them "
-        "are the grey dots. **Drag the orange bell over them, and its dot to change its width.** The score says how "
-        "well your bell expected those ten numbers. These lessons show where the score comes from, and how far to "
-        "trust the bell that wins."
+        "are the grey dots, where 850 stands for 299,850 kilometres a second. **Drag the orange bell over them, and "
+        "its dot to change its width.** The score says how well your bell expected those ten numbers: the taller a "
+        "dot’s line, the more it was expected. These lessons show where the score comes from, and how far to trust the "
+        "bell that wins."
     )
     show(bell_by_eye(mlecore.fit("normal", stories.TEN_SPEEDS), stories.LABELS["light"], (820.0, 150.0)), hide=False)
     home.carry_on()

@@ -17,24 +17,40 @@ BASELINE = "benchmarks/baseline_page.py"
 MOVES = 120
 CLICKS = 7
 
-DRAGS: dict[str, tuple[str, dict[str, Any]]] = {
-    "Single value": ("single_value", {}),
-    "Student t, n = 1,000": ("many_observations", {"data": "simulated", "family": "student_t", "n": 1000}),
-    "Normal, n = 100": ("normal_mle", {}),
-    "Normal, n = 5,000": ("normal_mle", {"data": "simulated", "n": 5000}),
-    "Normal, n = 100,000": ("normal_mle", {"data": "simulated", "n": 100_000}),
-    "Linear regression, 1,000 rows": ("linear_regression", {}),
-    "Poisson regression, 173 rows": ("glm", {"data": "crabs"}),
-    "Optimisers: replay of a cure": ("optimizers", {"step": "nan", "cure": 1}),
-    "Uncertainty: the confidence level": ("uncertainty", {"step": "intervals"}),
-    "Uncertainty: coverage": ("uncertainty", {"step": "coverage"}),
-    "Optimisers: a typed log-density": ("optimizers", {"step": "own"}),
+SIMULATED = {"data": "simulated"}
+# A page, its link, and the dot to hold. With no dot, the first panel that can be dragged on is used.
+DRAGS: dict[str, tuple[str, dict[str, Any], str]] = {
+    "100 plots of seedlings": ("single_value", {"step": "poisson"}, ""),
+    "Painting a curve": ("single_value", {"step": "paint"}, ""),
+    "1,000 surveys": ("many_observations", {"step": "multiply"}, ""),
+    "Student t, n = 1,000": (
+        "many_observations",
+        {"step": "sample", **SIMULATED, "family": "student_t", "n": 1000},
+        "",
+    ),
+    "Painting a surface": ("normal_mle", {"step": "surface"}, ""),
+    "A bell’s width": ("normal_mle", {"step": "surface"}, "width"),
+    "Normal, n = 100": ("normal_mle", {"step": "fit"}, ""),
+    "Normal, n = 100,000": ("normal_mle", {"step": "fit", **SIMULATED, "n": 100_000}, ""),
+    "A line with ten bells": ("linear_regression", {"step": "bells"}, "end1"),
+    "A line with its squares": ("linear_regression", {"step": "squares"}, "end1"),
+    "A line through 1,000 rows": ("linear_regression", {"step": "least_squares"}, "end1"),
+    "The surface of 1,000 rows": ("linear_regression", {"step": "line", "data": "heights_weights"}, ""),
+    "Poisson regression, 173 rows": ("glm", {"data": "crabs"}, ""),
+    "Uncertainty: the confidence level": ("uncertainty", {"step": "intervals"}, ""),
+    "Uncertainty: coverage": ("uncertainty", {"step": "coverage"}, ""),
+    "Optimisers: replay of a cure": ("optimizers", {"step": "nan", "cure": 1}, ""),
+    "Optimisers: a typed log-density": ("optimizers", {"step": "own"}, ""),
 }
 CONTROLS: dict[str, tuple[str, dict[str, Any], str]] = {
-    "Single value: observed y": ("single_value", {}, "Observed value y"),
-    "Normal, n = 100: seed": ("normal_mle", {"data": "simulated", "n": 100}, "Seed"),
-    "Normal, n = 100,000: seed": ("normal_mle", {"data": "simulated", "n": 100_000}, "Seed"),
-    "Gamma, n = 1,000: seed": ("many_observations", {"data": "simulated", "family": "gamma", "n": 1000}, "Seed"),
+    "Single value: observed y": ("single_value", {"step": "two_views"}, "Observed value y"),
+    "Normal, n = 100: seed": ("normal_mle", {"step": "fit", **SIMULATED, "n": 100}, "Seed"),
+    "Normal, n = 100,000: seed": ("normal_mle", {"step": "fit", **SIMULATED, "n": 100_000}, "Seed"),
+    "Gamma, n = 1,000: seed": (
+        "many_observations",
+        {"step": "sample", **SIMULATED, "family": "gamma", "n": 1000},
+        "Seed",
+    ),
     "Linear regression: centre x": ("linear_regression", {"step": "centre"}, "Centre x"),
     "Poisson regression: link scale": ("glm", {}, "Link scale"),
     "Optimisers: a new race": ("optimizers", {}, "Annealing’s seed"),
@@ -113,9 +129,10 @@ def baseline_time(browser: Browser) -> tuple[float, float]:
         return result
 
 
-def drag_row(browser: Browser, server: Server, page: str, query: dict[str, Any], baseline: float) -> str:
+def drag_row(browser: Browser, server: Server, page: str, query: dict[str, Any], grip: str, baseline: float) -> str:
     tab, traffic = watched_tab(browser, server)
-    x, y = tab.open(page, **query).pixel((0.5, 0.5))
+    tab.open(page, v=2, **query)
+    x, y = tab.middle_of(grip) if grip else tab.pixel((0.5, 0.5))
     loaded, process = traffic.received, psutil.Process(server.pid)
     before = traffic.sent + traffic.received, sum(process.cpu_times()[:2])
     tab.page.mouse.move(x, y)
@@ -132,8 +149,14 @@ def drag_row(browser: Browser, server: Server, page: str, query: dict[str, Any],
 
 def control_row(browser: Browser, server: Server, page: str, query: dict[str, Any], label: str, baseline: float) -> str:
     tab, traffic = watched_tab(browser, server)
-    tab.open(page, **query)
-    widget = tab.page.locator(".stNumberInput, .stCheckbox").filter(has=tab.page.get_by_text(label, exact=True)).first
+    tab.open(page, v=2, **query)
+    if not tab.page.get_by_text(label, exact=True).is_visible():
+        tab.unfold()
+    widget = (
+        tab.page.locator(".stNumberInput, .stCheckbox, .vega-bind")
+        .filter(has=tab.page.get_by_text(label, exact=True))
+        .first
+    )
     step_up = widget.get_by_test_id("stNumberInputStepUp")
     target = step_up if step_up.count() else widget.get_by_text(label, exact=True)
     time, size = answer_time(tab, traffic, lambda _: target.click())
@@ -149,9 +172,9 @@ def main() -> None:
         )
         print("| Drag | ms per move | Against baseline | Frames/s | Bytes sent | Server CPU, ms per move | Page, kB |")
         print("|---|--:|--:|--:|--:|--:|--:|")
-        for name, (page, query) in DRAGS.items():
-            print(f"| {name} | {drag_row(browser, server, page, query, baseline)} |", flush=True)
-        print("\n| Control that needs Python | ms to repaint | Against baseline | kB |\n|---|--:|--:|--:|")
+        for name, (page, query, grip) in DRAGS.items():
+            print(f"| {name} | {drag_row(browser, server, page, query, grip, baseline)} |", flush=True)
+        print("\n| Control | ms to repaint | Against baseline | kB |\n|---|--:|--:|--:|")
         for name, (page, query, label) in CONTROLS.items():
             print(f"| {name} | {control_row(browser, server, page, query, label, baseline)} |", flush=True)
 

@@ -5,7 +5,9 @@ from tests.harness import ROOT, Tab, browser, serve
 
 def main() -> None:
     with browser() as chromium, serve() as server:
-        tab = Tab(chromium, server.url, device_scale_factor=1.5).open("normal_mle", guess="46,12")
+        tab = Tab(chromium, server.url, device_scale_factor=1.5).open(
+            "normal_mle", v=2, step="fit", guess="46,12", shown=1
+        )
         tab.chart().screenshot(path=ROOT / "docs" / "linked-view.png")
 
 

@@ -65,7 +65,8 @@ def poisson() -> None:
         "probabilities together are a [[distribution]]. For seeds that fall at random, one formula gives them, the "
         "[[Poisson distribution]]. It needs only the mean count, written with the [[Greek letter|Greek letters]] λ "
         "(“lambda”).",
-        "Change λ, and scatter the seeds again. Does the orange formula keep up with the grey bars?",
+        "Change λ, and scatter the seeds again. The orange pins come from the formula. Do they keep up with the grey "
+        "bars?",
     )
     show_plots(3.5, formula=True)
     answer(
@@ -93,7 +94,7 @@ def paint() -> None:
     show(charts.two_views(hill, MEANS, POISSON, [6.5], {}, "seedlings in a plot", discovery=True))
     answer(
         f"The likelihood is highest, {from_log(hill.top)}, at λ = {number(hill.peak[0])}: the count itself. The best "
-        "guess is called the [[maximum likelihood estimate]], or MLE. The two orange dots stay level because they are "
+        "guess is called the [[maximum likelihood estimate]], or MLE. The two large dots stay level because they are "
         "one number, seen first among all the counts and then among all the guesses."
     )
     lesson.code(lambda: export.scripts(mlecore.fit("poisson", [ONE_PLOT])))
@@ -105,7 +106,7 @@ def rates() -> None:
         "The best guess is not the only reasonable one. To compare two guesses, divide their likelihoods. A "
         "[[likelihood ratio]] of 2 means that one of them would give a plot like yours twice as often as the other.",
         f"A common rule calls a guess plausible unless the best beats it by more than about {PLAUSIBLE_RATIO} times. "
-        "Find the lowest and the highest plausible guess.",
+        "Find the lowest and the highest plausible guess, where the curve meets the dashed line.",
     )
     show(charts.against_the_best(single.of_one_value(POISSON, ONE_PLOT, [], {}), MEANS, 5))
     answer(
@@ -119,16 +120,18 @@ def rates() -> None:
 def measure() -> None:
     y, (start, width) = EXAMPLES["normal"]
     lesson.brief(
-        f"One seedling is {y} mm tall. Heights can fall anywhere, so their distribution is a smooth curve. A bell "
-        "shape is common: the [[normal distribution]]. The curve’s height is called [[density]], and is greatest where "
-        "values are most common. For a measurement, the likelihood is the density at your value.",
-        "Drag the bell sideways to guess the mean height, written μ (“mu”). Commit where it fits best.",
+        f"One seedling’s leaf is {y} mm long. Lengths can fall anywhere, so their distribution is a smooth curve. A "
+        "bell shape is common: the [[normal distribution]]. The curve’s height is called [[density]], and is greatest "
+        "where values are most common. For a measurement, the likelihood is the density at your value.",
+        "Drag the bell sideways to guess the mean length, written μ (“mu”). Its width is fixed for now. Commit where "
+        "it fits best.",
     )
     hill = single.of_one_value(NORMAL, y, [width], {})
-    show(charts.two_views(hill, Window(15, 80), NORMAL, [start + 15, width], {}, "height, mm", discovery=True))
+    show(charts.two_views(hill, Window(15, 80), NORMAL, [start + 15, width], {}, "leaf length, mm", discovery=True))
     answer(
-        f"Right over your seedling, at μ = {y}, where the density is {from_log(hill.top)}. Counts and measurements "
-        "work alike: find how much each guess expects what you saw, and prefer the guess that expects it most."
+        f"The best bell stands directly over your measurement, at μ = {y}, where the density is {from_log(hill.top)}. "
+        "Counts and measurements work alike: find how much each guess expects what you saw, and prefer the guess that "
+        "expects it most."
     )
     with mathematics():
         density = math.exp(hill.loglik(start))
@@ -195,7 +198,7 @@ def two_views() -> None:
         st.latex(rf"f(y) = {family.latex} \qquad \allowbreak f({tex(seen.y, 12)} \mid {arguments}) = {tex(height)}")
 
 
-@lesson.step("slices", "Why the area need not be 1", further=True)
+@lesson.step("slices", "Must likelihoods add up to 1?", further=True)
 def slices() -> None:
     seen = pick_observation("binomial")
     symbol = seen.family.parameters[0].symbol

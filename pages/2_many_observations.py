@@ -59,15 +59,17 @@ def multiply() -> None:
     lesson.brief(
         f"You count two more plots, far apart, and now have 3, 2 and 5. Imagine {SURVEYS:,} surveys of three plots "
         "each, one dot for each survey. Some find 3 in their first plot. A share of *those* find 2 in their second, "
-        "and a share of those find 5 in their third.",
+        "and a share of those find 5 in their third. Each share is the Poisson probability of that count, and is shown "
+        "in the multiplication above its dots.",
         "Change λ. How many surveys can you keep lit to the end?",
     )
     show(repeated_surveys(FAMILIES["poisson"], Window(0, 9), 2.0, THREE_PLOTS, pickers.fresh_luck("Survey again")))
     fit = mlecore.fit("poisson", THREE_PLOTS)
     answer(
-        f"Only about {SURVEYS * math.exp(fit.loglik):.0f} at best, with λ a little above 3. A share of a share is a "
-        "product, so **the probability of all three counts is their probabilities multiplied**. That holds when the "
-        "plots are [[independent]]: given λ, one count tells you nothing about the next."
+        f"At the best λ, a little above 3, only {SURVEYS * math.exp(fit.loglik):.0f} on average. Luck adds or removes "
+        "a few. A share of a share is a product, so **the probability of all three counts is their probabilities "
+        "multiplied**. That holds when the plots are [[independent]]: given λ, one count tells you nothing about the "
+        "next."
     )
     lesson.code(lambda: export.scripts(fit))
 
@@ -77,15 +79,15 @@ def product() -> None:
     sample, fit = pick_sample()
     measure = "probability" if sample.family.discrete else "density"
     lesson.brief(
-        f"Each {each(sample)} gives your guess a {measure}, and their product is the [[likelihood]] of the whole "
-        "sample. It can get very small, and is then written in [[e-notation]]: 2.5e-5 means 0.000025.",
+        f"Your guess gives each {each(sample)} a {measure}. Multiply them all, and you have the [[likelihood]] of the "
+        "whole [[sample]]. It can get very small, and is then written in [[e-notation]]: 2.5e-5 means 0.000025.",
         f"Uncover the likelihood, then commit to the best guess. Is it the best guess for every {each(sample)}?",
     )
     show(charts.product_table(fit, sample.start, sample.label))
     answer(
         f"The product is highest, {from_log(fit.loglik, 4)}, at {estimates(fit)}. "
         + f"It is a compromise: a guess that suits one {each(sample)} better usually suits another worse, and one tiny "
-        "factor sinks the whole product. " * bool(np.ptp(sample.y)) + caveats(fit)
+        "number sinks the whole product. " * bool(np.ptp(sample.y)) + caveats(fit)
     )
     with mathematics():
         st.markdown(f"With L for the likelihood and f for each {measure}, and n observations:")
@@ -128,7 +130,7 @@ def narrowing() -> None:
     sample, fit = pick_sample("plots")
     do = f"Add the {each(sample)}s one by one, up to {min(fit.n, charts.MOST_ADDED)}. Watch the peak and the width."
     lesson.brief(
-        f"Each new {each(sample)} multiplies the likelihood by one more factor. To compare shapes, each curve here is "
+        f"Each new {each(sample)} multiplies the likelihood by one more number. To compare shapes, each curve here is "
         f"divided by its highest point in the picture, which gives the [[relative likelihood]].{first_only(sample)}",
         (do if fit.n > 1 else "One value leaves nothing to add.")
         + " For a longer run, choose “Forty plots” under “Other data”." * (fit.n < 20),
@@ -150,8 +152,9 @@ def logs() -> None:
     hill = landscape.of_sample(fit).along(0)
     lesson.brief(
         "Multiply enough small numbers and a computer rounds the result to 0. The cure is the [[logarithm]], or log, "
-        "which turns multiplying into adding. The log of 1 is 0, of 0.1 is −2.3, and of 0.01 is −4.6: ten times "
-        f"smaller is 2.3 lower. The log of the likelihood is the [[log-likelihood]].{first_only(sample)}",
+        "which turns multiplying into adding. It is the “ln” key on a calculator. The log of 1 is 0, of 0.1 is −2.3, "
+        "and of 0.01 is −4.6: ten times smaller is 2.3 lower. The log of the likelihood is the "
+        f"[[log-likelihood]].{first_only(sample)}",
         "Find the top of either curve, and commit. Where are you on the other?",
     )
     show(charts.on_scales(hill, sample.start and sample.start[:1], "likelihood", "log", discovery=True))
@@ -166,13 +169,13 @@ def logs() -> None:
             f"In the table, by {failed[0]:,} values the computer’s product has run out of digits and reads "
             f"{number(failed[1], 3)}, while the sum of logs is still an everyday number."
             if failed
-            else "These factors average so close to 1 that their product stays within a computer’s range, which is "
+            else "These numbers average so close to 1 that their product stays within a computer’s range, which is "
             "rare."
         )
     )
     table(
-        "These data at their best fit, repeated or cut to make more values or fewer",
-        ["Values", "The true product", "The computer’s product", "Sum of logs"],
+        "What if you had more data like these? The likelihood of the best guess",
+        ["Number of values", "The true product", "The computer’s product", "Sum of logs"],
         [(f"{n:,}", from_log(total), number(raw, 3), fixed(total, 1)) for n, raw, total in products],
     )
     with mathematics():
@@ -184,10 +187,10 @@ def calculus() -> None:
     sample, fit = pick_sample()
     hill = landscape.of_sample(fit).along(0)
     lesson.brief(
-        "There is a quicker way to the top than a grid. The orange line touches the curve at your guess, and its "
-        "[[slope]] says which way is up: positive to go right, and negative to go left. The second chart shows that "
-        f"slope for every guess.{first_only(sample)}",
-        "Drag until the orange line is level, if you can, and commit. Where are you?",
+        "There is a quicker way to the top than a grid. The solid orange line touches the curve, under the fog, at "
+        "your guess, and its [[slope]] says which way is up: positive to go right, and negative to go left. The second "
+        f"chart shows that slope for every guess.{first_only(sample)}",
+        "Drag until that line is level, if you can, and commit. Where are you?",
     )
     show(charts.tangent_view(hill, sample.start and sample.start[:1], discovery=True))
     peak = f"{hill.parameters[0].symbol} = {estimate(hill.peak[0], fit.se.iloc[0])}"
@@ -197,8 +200,10 @@ def calculus() -> None:
         answer(f"Here the maximum, {peak}, is on the edge of what is allowed. The slope need not be 0 at an edge.")
     else:
         answer(
-            f"The line is level at the top, {peak}. So the best guess can be found with no search, by solving “slope = "
-            "0”." + " For Poisson counts the solution is always their mean." * (sample.family.name == "poisson")
+            f"The line is level at the top, {peak}. So the best guess solves “slope = 0”. Sometimes algebra gives the "
+            "solution, and otherwise a computer follows the slope to it."
+            + " For Poisson counts the solution is always their mean."
+            * (sample.family.name == "poisson")
         )
     if sample.family.name in ("poisson", "binomial") and fit.status == "ok":
         with mathematics():

@@ -18,7 +18,7 @@ from mlecore.inference.fit import Fit
 from mlecore.inference.report import report
 from mlecore.inference.surface import joint_drop
 from mlecore.lessons.by_hand import plausible
-from mlecore.lessons.stories import LABELS, SPEED_BASE, SPEED_OF_LIGHT, TEN_SPEEDS
+from mlecore.lessons.stories import LABELS, SPEED_BASE, SPEED_IN_AIR, TEN_SPEEDS
 from mlecore.ui import controls, pickers, view
 from mlecore.ui.charts import show
 from mlecore.ui.display import answer, mathematics, table, tex
@@ -87,16 +87,17 @@ def widen() -> None:
     fit = ten_speeds()
     mu, sigma = fit.params
     lesson.brief(
-        "How good was his instrument? That is the bell’s width: its [[standard deviation]], written σ (“sigma”). The "
-        "area under a bell is always 1, so a wider bell is a lower one. The mean stays at its best value here.",
+        "How well do his results agree with each other? That is the bell’s width: its [[standard deviation]], written "
+        "σ (“sigma”), which is the distance from its centre to the dot on its side. The area under a bell is always 1, "
+        "so a wider bell is a lower one. The mean stays at its best value here.",
         "Drag the dot on the bell’s side. Which is worse: a bell that is much too narrow, or much too wide?",
     )
     show(one_parameter_view(fit, LABELS["light"], 1, (mu, sigma), 200))
     halved, doubled = (fixed(fit.loglik - loglik_at(TEN_SPEEDS, mu, factor * sigma), 1) for factor in (0.5, 2))
     answer(
-        f"The best σ is {number(sigma, 3)} km/s, a typical distance of a result from the mean. Too narrow is worse. "
-        f"Halving σ lowers the log-likelihood by {halved}, and doubling it by only {doubled}, because a narrow bell "
-        "calls the outer results almost impossible."
+        f"The best σ is {number(sigma, 3)} km/s, a typical distance of a result from the mean: square the distances, "
+        "average them, and take the square root. Too narrow is worse. Halving σ lowers the log-likelihood by "
+        f"{halved}, and doubling it by only {doubled}, because a narrow bell calls the outer results almost impossible."
     )
 
 
@@ -125,14 +126,14 @@ def fit_by_hand() -> None:
             values = controls.parameters("rival_", "Rival", sample.family.parameters, usual, repr(usual))
     lesson.brief(
         (
-            f"Does the method work? A computer drew these {fit.n:,} values from a bell that is kept secret until you "
-            "commit. "
+            f"Does the method work? Leave light aside: a computer made up these {fit.n:,} values from a bell that is "
+            "secret until you commit. "
             if sample.truth
             else "The method works for any number of values. "
         )
-        + f"The dashed bell is a rival’s guess, μ = {number(values[0], 7)} and σ = {number(values[1], 7)}. If it "
-        "is near enough to be on the map, a cross marks it.",
-        "Beat the rival, and get as near to the top as you can. Then commit.",
+        + f"The dashed bell is a rival’s guess, μ = {number(values[0], 7)} and σ = {number(values[1], 7)}. It scores "
+        f"{fixed(loglik_at(sample.y, *values), 1)}.",
+        "Match your bell to the histogram, whose area is 1 too. Beat the rival by as much as you can, and commit.",
     )
     candidates = [*truth_of(sample), Candidate("Rival", values, palette.RIVAL)]
     drop = max(9, 0.3 * fit.n)
@@ -140,8 +141,9 @@ def fit_by_hand() -> None:
     answer(
         f"The top is at {estimates(fit)}."
         + (
-            f" The secret bell, in green, had μ = {number(sample.truth[0], 7)} and σ = {number(sample.truth[1], 7)}. "
-            "The estimate scores better than the truth itself, because it is tuned to this one sample, luck and all."
+            f" The secret bell, dashed green and a cross on the map, had μ = {number(sample.truth[0], 7)} and σ = "
+            f"{number(sample.truth[1], 7)}. The estimate scores better than the truth itself, because it is tuned to "
+            "this one sample, luck and all."
             if sample.truth
             else ""
         )
@@ -160,9 +162,11 @@ def regions() -> None:
     sample, fit = pick_sample("light")
     drop, labelled = number(joint_drop(0.95), 2), has_regions(landscape.of_sample(fit))
     lesson.brief(
-        "Other measurements would have put the top somewhere else. So give a whole patch of plausible guesses: those "
-        f"within about {drop} of the top. With plenty of data, a patch drawn this way catches the true pair in 95% of "
-        "samples, and is called a 95% [[confidence region]]."
+        "Back to Michelson’s ten. "
+        * (sample.source == "light")
+        + "Other measurements would have put the top somewhere else. So give a whole patch of plausible guesses: "
+        f"those whose log-likelihood is within about {drop} of the top. With plenty of data, a patch drawn this way "
+        "catches the true μ and σ together in 95% of samples, and is called a 95% [[confidence region]]."
         + f" With only {fit.n} values that promise is too rough, so these contours show drops instead."
         * (not labelled),
         f"Drag round the contour marked {'95%' if labelled else '−2'}, and watch how different the bells can be.",
@@ -174,8 +178,9 @@ def regions() -> None:
         where = f" Here the truth is {fixed(below, 2)} below the top."
     answer(
         f"All the way round you stay about {drop if labelled else 2} below the top, so the data support those bells "
-        f"equally.{where} A small sample gives a large egg, which catches the truth somewhat less often than its label "
-        "says. To see the patch shrink, simulate a larger sample under “Other data”."
+        f"equally.{where} For one parameter alone, a drop of about 2 is enough, which is the first lesson’s “7 times”. "
+        "A small sample gives a large egg, which catches the truth somewhat less often than its label says. To see the "
+        "patch shrink, simulate a larger sample under “Other data”."
     )
 
 
@@ -184,9 +189,9 @@ def verdict() -> str:
     best, low, high = (round(SPEED_BASE + speed, -1) for speed in (fit.params["mu"], *plausible(fit, "mu")))
     return (
         f"**How fast is light?** These ten results say about {best:,.0f} km/s, with {low:,.0f} to {high:,.0f} "
-        f"plausible, from an instrument whose results scatter by about {fit.params['sigma']:.0f} km/s. Today’s value "
-        f"is {SPEED_OF_LIGHT:,.0f}, outside that range: his apparatus read high, and no likelihood can see an error "
-        "that all the results share."
+        f"plausible for μ alone, from an instrument whose results scatter by about {fit.params['sigma']:.0f} km/s. "
+        f"Today’s value in air is about {SPEED_IN_AIR:,}, outside that range: his apparatus read high, and no "
+        "likelihood can see an error that all the results share."
     )
 
 

@@ -51,7 +51,7 @@ def ends() -> None:
         "extra mile an hour. Each thin stroke is a [[residual]]: how far the line misses that car.",
         f"Drag the line’s two dots until it runs among the cars. How far would a car at {ASKED_SPEED} mph go?",
     )
-    show(lines.by_eye(fitted(cars), cars.x, cars.y, POOR_LINE, ASKED_SPEED, "mph"))
+    show(lines.by_eye(fitted(cars), cars.x, cars.y, POOR_LINE, ASKED_SPEED, ("mph", "feet")))
     answer(
         "Most lines that look right say 55 to 65 feet. No line passes through every car, and two people will draw "
         "different ones. To choose between lines, you need a score."
@@ -64,15 +64,15 @@ def bells() -> None:
     fit = fitted(cars)
     lesson.brief(
         "Let the line be the *mean* distance at each speed, with cars scattering around it in a [[normal "
-        "distribution]]. That puts a bell on its side at every car. The bar at a car shows its [[density]] under that "
-        "bell, and the logs of the ten densities add up to the [[log-likelihood]].",
+        "distribution]]. That puts a bell on its side at every car. The black bar at a car shows its [[density]] under "
+        "that bell, and vanishes far out in the tail. The logs of the ten densities add up to the [[log-likelihood]].",
         "Move the line to make the log-likelihood high, then adjust the bells’ width σ. Commit when you are done.",
     )
     show(lines.with_bells(fit, cars.x, cars.y, (*POOR_LINE, 12.0)))
     answer(
         f"The best line has {best_line(fit)}, and the best σ is {number(fit.params.iloc[2], 3)} feet. Fitting a line "
-        "in this way is called *linear regression*. No car stops in a negative distance: the intercept only anchors "
-        "the line, far from the speeds that were tried."
+        "in this way is called *linear regression*. No car stops in a negative distance: a straight line is only a "
+        "rough guide, and it fails at the lowest speeds."
     )
     with mathematics():
         st.markdown("Car number i has speed x and stopping distance y, and ~ means “is drawn from”.")
@@ -85,14 +85,14 @@ def squares() -> None:
     fit = fitted(cars)
     lesson.brief(
         "Under a bell, the log of a car’s density falls with the *square* of its [[residual]]: twice the miss costs "
-        "four times as much. Here each residual carries its square, and σ stays at its best value.",
+        "four times as much. Here each residual is one side of a shaded square, and σ stays at its best value.",
         "Make the squares as small in total as you can, and watch the log-likelihood. Then commit.",
     )
     show(lines.with_squares(fit, cars.x, cars.y, POOR_LINE, discovery=True))
     answer(
         f"It is the same line, {best_line(fit)}, with squares that add up to {number(fit.n * fit.theta[2] ** 2, 4)}. "
         "Whatever shrinks their sum raises the likelihood. So the old rule of [[least squares]] is maximum likelihood "
-        "with bell-shaped scatter."
+        "with bell-shaped scatter. To get the best σ, divide that sum by the number of cars and take the square root."
     )
     with mathematics():
         st.markdown("The line enters only through the sum of the squares, and with a minus sign:")
@@ -111,15 +111,16 @@ def line() -> None:
         "Clear the fog by moving the line, or by dragging on the map. What shape is the hill? Commit at its top.",
     )
     show(regression_view(fit, data.x, data.y, discovery=True))
-    is_ridge = abs(fit.cov.iloc[0, 1]) > 0.8 * fit.se.iloc[0] * fit.se.iloc[1]
+    tilt = abs(fit.cov.iloc[0, 1]) / (fit.se.iloc[0] * fit.se.iloc[1])
+    if tilt > 0.8:
+        shape = "a long ridge, because a change of slope can be almost made up for by a change of intercept"
+    elif tilt > 0.3:
+        shape = "a tilted oval, because a change of slope can be partly made up for by a change of intercept"
+    else:
+        shape = "hardly tilted, because these data lie around x = 0"
     answer(
-        f"The top is at {best_line(fit)}. "
-        + (
-            "The hill is a long ridge, because a change of slope can be almost made up for by a change of intercept. "
-            if is_ridge
-            else "The hill is hardly tilted, because these data lie around x = 0. "
-        )
-        + "Changing σ makes it steeper or flatter, and never moves its top. The highest log-likelihood, "
+        f"The top is at {best_line(fit)}. The hill is {shape}. "
+        "Changing σ makes the hill steeper or flatter, and never moves its top. The highest log-likelihood, "
         f"{fixed(fit.loglik)}, needs σ = {number(fit.params.iloc[2])}."
     )
 
@@ -139,15 +140,16 @@ def beside_least_squares() -> None:
     )
     show(lines.with_squares(fit, data.x, data.y, None, discovery=True))
     answer(
-        f"The best line has {best_line(fit)}. To be 2 below the maximum is to be about 7 times less likely. Software "
-        "for [[least squares]] finds exactly this line. Only its σ differs, because it divides the sum of the squares "
-        f"by {lm.df:,} and not by {n:,}."
+        f"The best line has {best_line(fit)}. A line 2 below the maximum has about a seventh of the best line’s "
+        "likelihood. Software for [[least squares]] finds exactly this line. Only its σ differs, because it divides "
+        f"the sum of the squares by {lm.df:,} and not by {n:,}, to allow for the two parameters that were tuned to "
+        "these points."
     )
     theirs = [*lm.table["estimate"], lm.residual_se]
     rows = [
         (name, number(ours, 7), number(other, 7)) for name, ours, other in zip(NAMES, fit.params, theirs, strict=True)
     ]
-    table(f"Log-likelihood {fixed(fit.loglik)}", ["Parameter", "Maximum likelihood", "Least squares"], rows)
+    table(f"At the maximum, {fixed(fit.loglik)}", ["Parameter", "Maximum likelihood", "Least squares"], rows)
     total = tex(n * sigma**2, 7)
     with mathematics():
         st.markdown("Least squares takes 2 off the divisor, one for each parameter of the line.")
@@ -160,7 +162,7 @@ def beside_least_squares() -> None:
 def verdict() -> str:
     alpha, beta, sigma = pickers.ten_cars().fit("normal").params
     return (
-        f"**How far does a car take to stop?** At {ASKED_SPEED} mph, one of these cars took about "
+        f"**How far does a car take to stop?** At {ASKED_SPEED} mph, a typical car of the time took about "
         f"{alpha + beta * ASKED_SPEED:.0f} feet, give or take {sigma:.0f}. Each extra mile an hour added about "
         f"{beta:.0f} feet, over the speeds that were tried."
     )

@@ -53,15 +53,16 @@ def poisson() -> None:
         "In 40 imaginary plots, you count the seedlings and measure the soil’s nitrate, in mg/kg. "
         * (data.source == "seedlings")
         + "A straight line could predict negative counts. So swap the bell for a [[Poisson distribution]], drawn here "
-        "as sideways bars, and make the *log* of its mean a straight line. That log is called the [[link function]].",
+        "as sideways bars, and make the *log* of its mean a straight line, with intercept α and slope β. That log is "
+        "called the [[link function]].",
         "Fit the curve by its two dots, and commit. Then tick “Link scale” to see the same curve on a scale of logs.",
     )
     show(regression_view(fit, data.x, data.y, link_switch=True, discovery=True))
     answer(
         f"On the link scale the curve is a straight line. Adding to a log multiplies the number, so each extra unit of "
-        f"{plain(data.x)} *multiplies* the mean count, here by {factor_per_unit(fit)}: the rate ratio. The highest "
-        f"log-likelihood is {fixed(fit.loglik, 5)}. This is a *generalised linear model*: a distribution, a link and "
-        "a line."
+        f"{plain(data.x)} *multiplies* the mean count, here by {factor_per_unit(fit)}. That *rate ratio* is e (2.718…) "
+        f"to the power β, which undoes the log. The highest log-likelihood is {fixed(fit.loglik, 5)}. This is a "
+        "*generalised linear model*: a distribution, a link and a line."
     )
     with mathematics():
         st.latex(r"y_i \sim \text{Poisson}(\lambda_i) \qquad \allowbreak \log \lambda_i = \alpha + \beta x_i")
@@ -85,8 +86,8 @@ def logistic() -> None:
     answer(
         f"At the maximum, {fixed(fit.loglik)}, each extra unit of {plain(data.x)} multiplies the odds by "
         f"{factor_per_unit(fit)}, so they {'rise' if fit.theta[1] > 0 else 'fall'}. "
-        + "Challenger was launched at 31 °F, far colder than any of these flights."
-        * (data.source == "challenger")
+        + "In 1986 such seals failed and the shuttle Challenger was lost. It was launched at 36 °F, far colder than "
+        "any of these flights." * (data.source == "challenger")
     )
     with mathematics():
         st.markdown("The binomial distribution counts the successes in N tries. For a single yes or no, N is 1.")
@@ -102,7 +103,7 @@ def predictors() -> None:
     lesson.brief(
         "Back in the field, moisture and shade might matter too. Each such *predictor* gets a slope of its own. An "
         "added predictor can never lower the maximum, so [[AIC]] charges for it: twice the number of parameters, "
-        "minus twice the log-likelihood. Lower is better. The map shows the last two parameters.",
+        "minus twice the log-likelihood. Lower is better. The map’s axes are the last two parameters, not the data.",
         "One of moisture and shade has no effect on these imaginary plots. Switch each off and on. Which is it?",
     )
     added = controls.several("add", "Add to nitrate", {"moisture": "moisture", "shade": "shade"}, ["moisture", "shade"])
@@ -147,9 +148,10 @@ def overdispersion() -> None:
         simulated = controls.choice("counts", "Data", sources) == "simulated"
         data = pickers.Scatter(truth.draw(seed=1), "x", "count") if simulated else pickers.bundled_scatter("crabs")
     lesson.brief(
-        "A Poisson’s mean fixes its scatter: its [[variance]] equals its mean. Real counts often scatter more, which "
+        ("These counts are made up. " if simulated else "These are the males around each female crab. ")
+        + "A Poisson’s mean fixes its scatter: its [[variance]] equals its mean. Real counts often scatter more, which "
         "is [[overdispersion]]. The *negative binomial* distribution has one more parameter, k, to take up the extra.",
-        "Jump to the maximum under each model. Do the sideways bars reach the points?",
+        "Jump to the maximum under each model. Do the sideways bars spread as far up and down as the points do?",
     )
     chosen = controls.segments("family", "Model", COUNT_FAMILIES, hide_label=True)
     fits = {family: data.fit(family) for family in COUNT_FAMILIES}
@@ -163,8 +165,9 @@ def overdispersion() -> None:
         f"{', and close to the real spread' * simulated}. It also wins by [[AIC]]."
     )
     table(
-        f"The slope under each model{f', whose true value is {truth.slope:g}' if simulated else ''}",
-        ["Model", "Slope", "Standard error", *["Its real spread over samples"] * simulated, "Log-likelihood", "AIC"],
+        f"The slope{f' (truly {truth.slope:g})' * simulated} and its standard error: how much it should vary between "
+        "samples",
+        ["Model", "Slope", "Standard error", *["Its real spread in repeats"] * simulated, "Log-likelihood", "AIC"],
         [
             (
                 COUNT_FAMILIES[family],
@@ -191,7 +194,7 @@ lesson.recap(
     verdict,
     "A generalised linear model is a distribution, a [[link function]] and a straight line. Its log-likelihood is "
     "still a sum of terms.",
-    "A Poisson slope multiplies the mean count, and a logistic slope multiplies the [[odds]].",
+    "Each extra unit of x multiplies a Poisson mean, or the logistic [[odds]], by e to the power of the slope.",
     "Compare models of the same data by [[AIC]].",
     "With [[overdispersion]], a Poisson model is too sure of itself.",
 )

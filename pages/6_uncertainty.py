@@ -46,8 +46,8 @@ def curvature() -> None:
     section = section_of(example)
     lesson.brief(
         f"{example.story} A sharp peak rules out nearby values, and a flat one does not. A parabola, the curve of −x², "
-        "can be matched to the peak’s [[curvature]]. The distance at which it has fallen by ½ is the [[standard "
-        "error]]: roughly how much the estimate would vary between samples.",
+        "can be matched to the peak’s [[curvature]]. The distance at which it is 0.5 below the peak is the [[standard "
+        "error]], 1 ÷ √(−curvature): roughly how much the estimate would vary between samples.",
         "How many copies of the data will halve the standard error? Guess, then drag.",
     )
     show(curve_charts.curvature(section))
@@ -77,10 +77,12 @@ def intervals() -> None:
     section = section_of(example)
     lesson.code(lambda: scripts.intervals(section))
     lesson.brief(
-        f"{example.story} A [[confidence interval]] can be every value above a cut. The *profile* interval cuts the "
-        "curve itself, and the [[Wald interval]] cuts the parabola. Two rivals use no curve: the *bootstrap* refits "
-        "samples simulated from the fit, and an *exact* interval comes from a formula, where there is one.",
-        "Drag the cut from 50% down to 99%. When do the profile and Wald intervals agree best?",
+        f"{example.story} A [[confidence interval]] can be all the values at which the curve is above the orange cut. "
+        "The *profile* interval cuts the curve itself, and the [[Wald interval]] cuts the parabola. Two rivals use no "
+        "curve: the [[bootstrap]] refits samples simulated from the fit, and an *exact* interval comes from a formula, "
+        "where there is one.",
+        "For one parameter, 95% is a drop of 1.92. Drag the cut from 50% down to 99%. When do the profile and Wald "
+        "intervals agree best?",
     )
     show(curve_charts.intervals(section))
     if section.unfitted:
@@ -148,9 +150,10 @@ def tests() -> None:
     example = pick_example()
     lesson.code(lambda: scripts.tests(example))
     lesson.brief(
-        f"{example.story} Could the truth be some *null* value? Measure the drop there (the [[likelihood ratio "
-        "test]]), the distance to the peak (Wald’s test) or the slope (the [[score]] test). If the null is true and n "
-        "is large, each follows the χ² (“chi-squared”) curve, and the area beyond it is the [[p-value]].",
+        f"{example.story} Could the truth be one chosen value, the *null*? The drop there, the distance to the peak "
+        "and the slope each give a *statistic*, as the key shows. If the null is true and n is large, each statistic "
+        "roughly follows the χ² (“chi-squared”) curve. The area beyond it is the [[p-value]], and a small one casts "
+        "doubt on the null.",
         "Drag the null value to the peak and away again. Then choose the logistic slope under “Other data”, and "
         "compare the tests at 0.",
     )
@@ -161,9 +164,9 @@ def tests() -> None:
     )
     answer(
         f"All three are 0 at the peak, and on a true parabola they would agree everywhere. At {example.symbol} = "
-        f"{number(example.null)}, Wald gives p {p_value(wald.pvalue, sign=True)} and the likelihood ratio gives p "
-        f"{p_value(ratio.pvalue, sign=True)}. Wald sees only the peak. A very strong logistic effect has a flat peak "
-        "with a steep drop beside it, so Wald can miss it altogether: the Hauck–Donner effect."
+        f"{number(example.null)}, Wald’s test gives p {p_value(wald.pvalue, sign=True)} and the [[likelihood ratio "
+        f"test]] gives p {p_value(ratio.pvalue, sign=True)}. Wald sees only the peak. A very strong logistic effect "
+        "has a flat peak with a steep drop beside it, so Wald can miss it altogether: the Hauck–Donner effect."
     )
     with mathematics():
         table(
@@ -183,13 +186,15 @@ def tests() -> None:
 
 @lesson.step("sampling", "Repeats")
 def sampling() -> None:
-    with lesson.choices("Another model, truth or seed"), view.current().keeping_the_guess():
+    with lesson.choices("Another model, truth or luck"), view.current().keeping_the_guess():
         example = studies.model()
         settings = studies.true_value(example), studies.samples(), pickers.seed()
     lesson.code(lambda: scripts.sampling(example, *settings))
     lesson.brief(
-        "A [[standard error]] is a claim about repeating the study, so repeat it. Draw many samples from a known truth "
-        "and fit each one. Theory says that for large n the estimates pile up in a normal curve around the truth.",
+        "A [[standard error]] is a claim about repeating the study, so repeat it. Draw many samples from a known "
+        f"truth, {example.symbol} = {number(settings[0])}, and fit each one. For large n the estimates should pile up "
+        "in a normal curve around it. An estimate is *on an edge* when it is the most extreme value allowed, such as "
+        "0.",
         f"From n = {experiments.SIZES[-3]} to n = {experiments.SIZES[-1]}, by how much should the spread shrink? Drag "
         "to see, and watch the shape too.",
     )
@@ -232,7 +237,8 @@ def coverage() -> None:
         count, chosen_seed = studies.samples(), pickers.seed()
     lesson.brief(
         "“95%” promises that 95% of samples give an interval that holds the truth. The real share is its [[coverage]].",
-        "Which methods keep their promise? Drag the promised level, then raise n above the chart.",
+        "Which methods keep their promise? Drag the promised level. Then open “Another model, truth or sample size” "
+        "and raise n.",
     )
     found = simulated(experiments.coverages, example, truth, n, count, chosen_seed)
     lesson.code(lambda: scripts.coverage(example, truth, n, chosen_seed, found))
@@ -261,8 +267,9 @@ def coverage() -> None:
             if found.short
             else "At 95%, no method fell short by more than two Monte Carlo errors. "
         )
-        + "Profile, Wald and bootstrap intervals are approximate, and come right as n grows. Exact ones never fall "
-        "short in the long run, and for counts they usually cover more than they promise."
+        + "Profile, Wald and bootstrap intervals are approximate. They come right as n grows, though for counts they "
+        "do so in fits and starts. Exact ones never fall short in the long run, and for counts they usually cover more "
+        "than they promise."
         + " Here they missed by luck, as about 1 simulation in 40 will: try another seed."
         * ("exact" in found.short)
     )

@@ -17,7 +17,7 @@ from mlecore.lessons.step_sizes import step_sizes
 from mlecore.optimize.methods import METHODS
 from mlecore.ui import controls, pickers, view
 from mlecore.ui.charts import show
-from mlecore.ui.display import answer, held_back, mathematics, plain, presenting, table
+from mlecore.ui.display import answer, held_back, mathematics, plain, presenting, say, table
 from mlecore.ui.frame import explained
 from mlecore.ui.lesson import Lesson
 
@@ -25,10 +25,11 @@ lesson = Lesson("optimizers")
 
 HOW = {
     "gradient": "**Gradient ascent** measures the slope and steps straight uphill. On a narrow ridge it zigzags.",
-    "newton": "**Newton** also measures the [[curvature]]. It fits a quadratic (orange) and jumps towards its top (+).",
+    "newton": "**Newton** also measures the [[curvature]]. It fits a parabola, or a dome, and jumps "
+    "towards its top. When that has a top it is drawn in orange, with a +.",
     "bfgs": "**BFGS** measures only slopes, and learns the [[curvature]] from how they change along the way.",
     "nelder-mead": "**Nelder–Mead** only compares heights. It flips its orange set of points away from the lowest one.",
-    "annealing": "**Simulated annealing** jumps at random and sometimes goes downhill, less and less as it cools.",
+    "annealing": "**Simulated annealing** jumps at random and sometimes goes downhill, less and less as time goes on.",
 }
 DENSITIES = {
     "loglogistic": ("Log-logistic", "log(k/s) + (k - 1)*log(y/s) - 2*log(1 + (y/s)^k)"),
@@ -65,7 +66,8 @@ def verdict(outcome: Race) -> str:
         return "From this start no search arrived."
     cheapest, missed = min(costs, key=costs.__getitem__), [label for label in outcome.runs if label not in costs]
     others = f"{listed(missed)} did not arrive." if missed else "All five arrived."
-    return f"From this start {cheapest} arrived most cheaply, in {counted(costs[cheapest], 'evaluation')}. {others}"
+    spent = counted(costs[cheapest], "evaluation")
+    return f"Of the searches that arrived, {cheapest} stopped soonest, after {spent}. {others}"
 
 
 def replay(outcome: Race) -> None:
@@ -75,17 +77,18 @@ def replay(outcome: Race) -> None:
 
 @lesson.step("race", "The race")
 def the_race() -> None:
-    with lesson.choices("Another problem, or another method to follow"):
+    with lesson.choices("The five methods, and other problems"):
         key = controls.choice("problem", "Problem", problems.TITLES)
         with view.current().keeping_the_guess():
             titles = {name: method.title for name, method in METHODS.items()}
             method = controls.choice("follow", "Follow", titles, "newton", width=170)
             seed = pickers.seed("Annealing’s seed")
+        say("\n".join(f"- {words}" for words in HOW.values()))
     lesson.brief(
         "A computer cannot see the hill. It can only ask how high one point is, and each such *evaluation* costs "
-        f"time. Five search methods race here, evaluation for evaluation. {HOW[method]}",
-        "Press on the hill to choose a start, and predict which search will need the fewest evaluations. Then press "
-        "Play.",
+        f"time. Five methods race here. {HOW[method]} “The five methods” describes the rest.",
+        "Press on the hill to choose a start, and predict which search will finish first. Then press Play. Distances "
+        "and evaluations are on log scales.",
     )
 
     def draw(held: dict[str, list[float]]) -> Figure:
@@ -99,9 +102,9 @@ def the_race() -> None:
     results(outcome)
     lesson.code(lambda: search_scripts(key, outcome.best.steps[0].point))
     answer(
-        f"{verdict(outcome)} Slopes and curvatures are not free: here they come from extra evaluations close by. A × "
-        "marks an impossible point that was tried. No search knows where the top is. Annealing stops when it has "
-        f"cooled, and the rest when they gain almost nothing more, find no way up, or have spent {race.BUDGET:,} "
+        f"{verdict(outcome)} Slopes and curvatures are not free: here they come from extra evaluations close by. Any × "
+        "is an impossible point that was tried. No search knows where the top is. Annealing stops when its jumps have "
+        f"died down, and the rest when they gain almost nothing more, find no way up, or have spent {race.BUDGET:,} "
         "evaluations."
     )
 
@@ -137,11 +140,11 @@ def narrow_ridge() -> None:
     outcome = race.narrow_ridge(cured)
     run = outcome.best
     lesson.brief(
-        "Subtracting its mean from x untilts the ridge, and counting x in standard deviations makes it round. The "
-        "method and its rule for stopping are the same."
+        "Here x is weight. Subtracting its mean untilts the ridge, and counting x in standard deviations makes it "
+        "round. The method and its rule for stopping are the same."
         if cured
-        else "The hill of a line’s intercept and slope is often a ridge. Gradient ascent steps straight uphill, and is "
-        f"told to stop, as “converged”, when a step gains less than {race.LOOSE}.",
+        else "For a line of height against weight, x, the hill is a ridge. Gradient ascent steps straight uphill, and "
+        f"is told to stop, as “converged”, when a step gains less than {race.LOOSE}.",
         "Replay it. Where does uphill point now?"
         if cured
         else "Replay it. Has it reached the top when it stops? Then switch the cure on.",
@@ -184,10 +187,10 @@ def two_peaks() -> None:
 lesson.recap(
     lambda: (
         "**How does a computer find the top?** It feels its way uphill, one evaluation at a time, and stops when it "
-        "gains no more. It fails when the hill has an edge, a narrow ridge or a second peak, and may not say so."
+        "gains no more. It can fail when the hill has an edge, a narrow ridge or a second peak, and may not say so."
     ),
-    "An optimiser sees only the points that it evaluates. Methods that use [[curvature]] usually need far fewer of "
-    "them.",
+    "An optimiser sees only the points that it evaluates. Methods that use [[curvature]] often need fewer of them, and "
+    "far fewer on a narrow ridge.",
     "“Converged” means that progress stopped, which is not the same as arriving. Restart, and try other starts and "
     "methods.",
     "Give the search an easy hill: take the log of a positive parameter, and centre and rescale the predictors.",
@@ -294,8 +297,8 @@ def own_density() -> None:
     with explained():
         typed_results(typed.fit_density(density, data.y, bounds), density, data.label)
     answer(
-        "For positive data the estimate is 1 ÷ the mean. The deleted term keeps the area under the density at 1. "
-        "Without it, a lower rate raises the curve everywhere at no cost."
+        "For the exponential, with positive data, the estimate of the rate is 1 ÷ the mean. The deleted term keeps the "
+        "area under the density at 1. Without it, a lower rate raises the curve everywhere at no cost."
     )
 
 

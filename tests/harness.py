@@ -139,15 +139,18 @@ class Tab:
         self.page.mouse.up()
         return self._painted()
 
-    def pull(self, grip: str, right: float, down: float, chart: int = 0) -> Tab:
-        """Drag a named dot by so many pixels."""
+    def middle_of(self, grip: str, chart: int = 0) -> Point:
         target = self.chart(chart).locator(f".{grip}_grip_marks path")
-        target.scroll_into_view_if_needed()
         target.hover()
         box = target.bounding_box()
         assert box is not None
+        return box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
+
+    def pull(self, grip: str, right: float, down: float, chart: int = 0) -> Tab:
+        """Drag a named dot by so many pixels."""
+        x, y = self.middle_of(grip, chart)
         self.page.mouse.down()
-        self.page.mouse.move(box["x"] + box["width"] / 2 + right, box["y"] + box["height"] / 2 + down, steps=4)
+        self.page.mouse.move(x + right, y + down, steps=4)
         self.page.mouse.up()
         return self._painted()
 

@@ -33,7 +33,7 @@ def product_table(fit: Fit, start: Sequence[float] | None, label: str = "value")
     view.read_out("likelihood", "relative")
     # One row each for the heading, the rest of the data and the total.
     rows = Axis(None, -max(len(listed), 5) - 2.8, 0.5)
-    table = canvas.panel(Axis(None, 0, 1), rows, "One factor for each observation", height=260)
+    table = canvas.panel(Axis(None, 0, 1), rows, "Multiply down the column", height=260)
     size = {"fontSize": (17 if len(listed) < 6 else 13) * canvas.zoom, "align": "right"}
     columns = np.array([0.3, 0.85])
     measure = "probability" if model.family.discrete else "density"
@@ -78,7 +78,7 @@ def one_at_a_time(fit: Fit, label: str) -> Figure:
     data.drag(used)
 
     x_axis = Axis(title_of(hill.parameters[0]), window.low, window.high)
-    curves = canvas.panel(x_axis, Axis("relative likelihood", 0, 1.05), "The likelihood so far", 1)
+    curves = canvas.panel(x_axis, Axis("likelihood ÷ its maximum", 0, 1.05), "The likelihood so far", 1)
     index, value, height = canvas.table(
         index=np.repeat(order, len(values)), value=np.tile(values, count), height=relative.ravel()
     )
@@ -97,7 +97,9 @@ def one_at_a_time(fit: Fit, label: str) -> Figure:
     canvas.readout("Observations so far", text.join(used_now, " of ", canvas.value(f"{fit.n:,}")), "observations")
     canvas.readout("Newest value", only(index == used_now, newest)[0])
     canvas.legend(
-        ("Data", palette.DATA, "dot"), ("Now", palette.MAXIMUM, "line"), ("One fewer", palette.DATA, "dashed")
+        ("Data, pale until counted", palette.DATA, "dot"),
+        ("With the newest", palette.MAXIMUM, "line"),
+        ("Before it", palette.DATA, "dashed"),
     )
     return canvas.figure("The observations in order, and the relative likelihood of those taken in so far.")
 
@@ -123,7 +125,7 @@ def grid_view(hill: Landscape, window: Window, grid: Grid) -> Figure:
     for column, (shown, skip) in enumerate(((window, every), (close, 1))):
         values, loglik = curve(hill, shown)
         relative, tried = np.exp(loglik - hill.top), np.exp(grid.loglik - hill.top)
-        y = Axis.around("share of the highest likelihood", [relative.min(), tried[best], 1], 0.1)
+        y = Axis.around("likelihood ÷ its maximum", [relative.min(), tried[best], 1], 0.1)
         panel = canvas.panel(Axis.around(title_of(parameter), values, 0.02), y, titles[column], column, 230)
         panel.line(values, relative, palette.MAXIMUM, strokeWidth=1.5)
         inside = np.flatnonzero((grid.values >= shown.low) & (grid.values <= shown.high))[::skip]
@@ -172,6 +174,7 @@ def tangent_view(hill: Landscape, start: Sequence[float] | None = None, discover
     slopes.horizontal(0, palette.DATA, strokeWidth=1)
     with canvas.answer():
         slopes.vertical(hill.peak[0], palette.MAXIMUM, strokeDash=palette.DOTTED)
+        slopes.text(hill.peak[0], slopes.y.high, "the maximum", align="left", dx=5, dy=10)
     view.offer_maximum()
     slopes.guess_marker(guess, choose(np.isnan(score), 0, score))
     slopes.drag(guess)

@@ -114,6 +114,7 @@ def slice_and_profile(section: Section) -> Figure:
         panel.guess_marker(held, heights[0], shape="square", size=120)
         panel.guess_marker(held, heights[1])
         panel.drag(held)
+    _clear_text(curves, example.estimate, -4.4, "95% intervals", dy=-13)
     canvas.legend(
         ("Slice: the others stay put", palette.EXTRA, "dashed"), ("Profile: they are refitted", palette.MAXIMUM, "line")
     )
@@ -191,7 +192,7 @@ def three_tests(section: Section) -> Figure:
     hill.drag(null)
 
     axes = Axis("test statistic", 0, 2 * depth), Axis("density", 0, 0.5)
-    reference = canvas.panel(*axes, "χ² with 1 degree of freedom", 1, 290)
+    reference = canvas.panel(*axes, "The χ² curve, with the three statistics on it", 1, 290)
     along = np.linspace(0.05, np.sqrt(2 * depth), 80) ** 2
     tail = np.linspace(2 * _CUT, 2 * depth, 40)
     reference.area(along, _chi_square(along), palette.DATA)
@@ -201,9 +202,9 @@ def three_tests(section: Section) -> Figure:
     reference.text(2 * _CUT, 0.48, "p < 0.05 beyond 3.84", align="left", dx=5)
     canvas.readout(f"Null value of {example.symbol}", text.number(null), "null")
     for title, measure, statistic, colour, height in (
-        ("Likelihood ratio", "the drop", ratio, palette.MAXIMUM, 0.38),
-        ("Wald", "the distance", ((null - peak) / se) ** 2, palette.RIVAL, 0.28),
-        ("Score", "the slope", score, palette.EXTRA, 0.18),
+        ("Likelihood ratio", "2 × drop", ratio, palette.MAXIMUM, 0.38),
+        ("Wald", "(distance ÷ error)²", ((null - peak) / se) ** 2, palette.RIVAL, 0.28),
+        ("Score", "slope², rescaled", score, palette.EXTRA, 0.18),
     ):
         canvas.readout(title, text.join(text.fixed(statistic, 2), ", p ", _p_text(statistic)))
         canvas.legend((f"{title}: {measure}", colour, "block"))

@@ -29,11 +29,11 @@ def _line_alone(fit: Fit, start: Sequence[float] | None, discovery: bool) -> Lin
     return LinkedView("guess", landscape.of_regression(fit).over([0, 1]), start, discovery=discovery)
 
 
-def by_eye(fit: Fit, x_label: str, y_label: str, start: Sequence[float], at: float, unit: str) -> Figure:
+def by_eye(fit: Fit, x_label: str, y_label: str, start: Sequence[float], at: float, units: Sequence[str]) -> Figure:
     """A line to move through the points, with no score yet. It reads out its height `at` one x."""
     view = _line_alone(fit, start, discovery=False)
     canvas, (a, b), x = view.canvas, view.guess, view.landscape.rows["v"]
-    canvas.readout(f"Your line at {at:g} {unit}", text.number(a + b * at, 3), "height")
+    canvas.readout(f"Your line at {at:g} {units[0]}", text.join(text.number(a + b * at, 3), f" {units[1]}"), "height")
     scatter = Scatter(view, _NORMAL, Axis(x_label, 0, 1.1 * x.max()), y_label, 280, margin=0.35)
     scatter.residuals()
     scatter.points()
@@ -75,12 +75,18 @@ def with_squares(fit: Fit, x_label: str, y_label: str, start: Sequence[float] | 
     most = 1.25 * (least + 2 * sigma**2 * (hill.top - float(hill.loglik(*view.start))))
     ends = np.array([0, max(most, 2 * least)])
     trade = canvas.panel(
-        Axis("sum of the squares", *ends),
+        Axis("sum of the squares", 0, 1.06 * ends[1]),
         Axis.around("log-likelihood", loglik(ends)),
         "One falls as the other rises",
         1,
     )
-    trade.line(ends, loglik(ends), palette.DATA, strokeWidth=1.5, strokeDash=palette.DOTTED)
+    dotted: dict[str, Any] = {"strokeWidth": 1.5, "strokeDash": palette.DOTTED}
+    # Where the line ends is the answer, so until that is shown it runs on to 0.
+    first = choose(canvas.shown, canvas.value(least), 0)
+    height = choose(canvas.shown, canvas.value(hill.top), canvas.value(loglik(0)))
+    trade.segments(first, height, ends[1], loglik(ends[1]), palette.DATA, **dotted)
+    with canvas.answer():
+        trade.text(least, hill.top, "no line does better", align="left", dx=14, dy=-10)
     trade.peak_marker(least, hill.top)
     inside = np.minimum(squares, trade.x.high)
     trade.guess_marker(inside, canvas.value(hill.top) - (inside - canvas.value(least)) / canvas.value(2 * sigma**2))

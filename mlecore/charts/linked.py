@@ -191,7 +191,7 @@ class LinkedView:
         draw_contours(panel, self._quickest, self.ranges, regions, self.drop, 1 if steepness is None else steepness)
         self.cover(panel)
         with self.canvas.answer():
-            self.key("Approximate confidence regions" if regions else "Drop from the top", palette.MAXIMUM, "block")
+            self.key("Approximate confidence regions" if regions else "Contours", palette.MAXIMUM, "block")
         if landscape.peak:
             panel.peak_marker(*landscape.peak[:2])
         panel.guess_marker(self.guess[0], self.guess[1])

@@ -151,7 +151,7 @@ class Panel:
 
     def peak_marker(self, x: Any, y: Any) -> None:
         with self.canvas.answer():
-            self.guess_marker(x, y, palette.MAXIMUM, shape="diamond", size=230 * self.canvas.zoom)
+            self.guess_marker(x, y, palette.MAXIMUM, shape="diamond", size=520 * self.canvas.zoom)
 
     def drag(self, x: Control | None = None, y: Control | None = None, through: Convert = _same) -> None:
         """Let the controls follow a press or drag anywhere on the panel. Call it after drawing.

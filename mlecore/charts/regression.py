@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from mlecore.charts.figure import Figure, Part
 from mlecore.charts.linked import LinkedView
@@ -44,7 +45,12 @@ def line_view(view: LinkedView, response: Response, x_label: str, y_label: str, 
 
 def pair_view(fit: Fit, pair: Sequence[str], name: str = "pair") -> Figure:
     """The surface alone, over any two coefficients of a regression. The other coefficients follow their ridge."""
-    view = LinkedView(name, landscape.of_regression(fit, pair))
+    hill = landscape.of_regression(fit, pair)
+    named = [
+        p if key == "Intercept" else replace(p, meaning="effect of")
+        for key, p in zip(pair, hill.parameters, strict=False)
+    ]
+    view = LinkedView(name, replace(hill, parameters=(*named, *hill.parameters[2:])))
     view.read_out("log", "below")
     view.surface(height=240)
     view.offer_maximum()

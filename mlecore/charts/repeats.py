@@ -74,7 +74,7 @@ def seedling_plots(family: Family, window: Window, start: float, found: int, see
 
 
 def _draw_plots(view: Repeats, steps: np.ndarray, found: int, rng: np.random.Generator) -> None:
-    panel = view.field("100 imaginary plots: drag sideways")
+    panel = view.field("100 imaginary plots: drag across to change the mean")
     across = choose(panel.width > 2.4 * panel.height, 20, 10)
 
     def outline(plot: Expr) -> Expr:
@@ -103,9 +103,10 @@ def _draw_shares(view: Repeats, steps: np.ndarray, found: int) -> None:
     outcomes.draw(panel, [view.guess], palette.GUESS, live=True)
     probability = outcomes.density(found, [view.guess], canvas)
     panel.guess_marker(found, probability)
+    panel.text(found, probability, f"exactly {found}", dy=-17)
     panel.drag(view.guess)
     canvas.readout(f"Probability of exactly {found}", text.fixed(probability), "probability")
-    canvas.legend(("These 100 plots", palette.DATA, "block"), ("Poisson formula", palette.GUESS, "line"))
+    canvas.legend(("These 100 plots", palette.DATA, "block"), ("Poisson formula", palette.GUESS, "dot"))
 
 
 def repeated_surveys(family: Family, window: Window, start: float, y: Sequence[int], seed: int) -> Figure:
@@ -125,4 +126,5 @@ def repeated_surveys(family: Family, window: Window, start: float, y: Sequence[i
             text.fixed(before, 0), " × ", text.fixed(probability), " ≈ ", text.fixed(SURVEYS * chance, 0)
         )
         canvas.readout(text.join("Expected: ", working), text.join(view.count(low, high), " lit"), f"matches_{at}")
+    canvas.legend(("Lit: matches your counts so far", palette.GUESS, "dot"), ("Does not", palette.DATA, "dot"))
     return canvas.figure("A thousand imaginary surveys of three plots. Those that match your counts so far are lit up.")

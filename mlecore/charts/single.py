@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
+from mlecore import formatting
 from mlecore.charts import palette, text
 from mlecore.charts.canvas import Canvas
 from mlecore.charts.expression import choose, vega
@@ -17,6 +18,7 @@ from mlecore.families import FAMILIES, Family
 from mlecore.inference.landscape import Landscape
 from mlecore.inference.surface import contours
 from mlecore.inference.windows import Window
+from mlecore.lessons.by_hand import PLAUSIBLE_RATIO
 
 _NORMAL = FAMILIES["normal"]
 _SHADES = np.array([0.02, 0.08, 0.18, 0.32, 0.48, 0.65, 0.82])
@@ -46,7 +48,8 @@ def two_views(
         panel.horizontal(height, palette.DATA, strokeWidth=1, strokeDash=palette.DOTTED)
     left.guess_marker(y, height)
     let_move(view, left, outcomes, [0], guess)
-    view.key("What you found", palette.DATA, "block")
+    view.key(f"The {outcomes.measure} of your {formatting.number(y, 7)}", palette.DATA, "block")
+    view.key("Likelihood", palette.MAXIMUM, "line")
     view.offer_maximum()
     return view.figure("The distribution under your guess, beside the likelihood of the observed value.")
 
@@ -59,6 +62,8 @@ def against_the_best(hill: Landscape, window: Window, start: float) -> Figure:
     canvas.readout("Likelihood of the best", text.number(canvas.value(top), 3), "best")
     canvas.readout("The best ÷ yours", text.from_log(canvas.value(hill.top) - view.loglik, 2), "ratio")
     panel = view.curve("likelihood", 0)
+    panel.horizontal(top / PLAUSIBLE_RATIO, palette.DATA, strokeDash=palette.DASHED)
+    view.key(f"The best ÷ {PLAUSIBLE_RATIO}", palette.DATA, "dashed")
     panel.segments(hill.peak[0], 0, hill.peak[0], top, palette.MAXIMUM, strokeWidth=8, opacity=0.5)
     panel.segments(guess, 0, guess, np.exp(view.loglik), palette.GUESS, strokeWidth=8, opacity=0.6)
     view.offer_maximum()

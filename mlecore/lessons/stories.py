@@ -12,8 +12,8 @@ FORTY_PLOTS = (*THREE_PLOTS, *map(int, "4263512473324061534253472634145238324"))
 TEN_SPEEDS = (850, 740, 900, 1070, 930, 850, 950, 980, 980, 880)
 """Michelson's first ten, in km/s above SPEED_BASE."""
 SPEED_BASE = 299_000
-SPEED_OF_LIGHT = 299_792.458
-"""In a vacuum, to which Michelson's own figures are not corrected. In air it is about 90 km/s less."""
+SPEED_IN_AIR = 299_700
+"""Michelson's figures are for air, in which light is about 90 km/s slower than its 299,792 in a vacuum."""
 
 CAR_COLUMNS = ("speed, mph", "stopping distance, feet")
 LABELS = {"counts": "seedlings", "plots": "seedlings", "light": f"speed, km/s above {SPEED_BASE:,}"}

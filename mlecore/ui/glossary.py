@@ -6,6 +6,8 @@ from urllib.parse import quote
 TERMS = {
     "AIC": "Twice the number of fitted parameters minus twice the maximum log-likelihood. Among models of the same "
     "response and rows, the lowest is the one estimated to predict new data best.",
+    "bootstrap": "Simulating many new samples from the fitted model, and fitting each. The spread of those "
+    "estimates shows how uncertain yours is.",
     "confidence interval": "A range made by a rule that, over repeated samples, contains the true value a stated "
     "share of the time.",
     "confidence region": "A confidence interval for two or more parameters at once.",
@@ -36,10 +38,11 @@ TERMS = {
     "log-likelihood": "The natural logarithm of the likelihood. It peaks at the same place, and turns a product into "
     "a sum.",
     "logarithm": "The power to which a fixed number must be raised to give your number. Here that is e, about 2.718, "
-    "and the result is written log or ln. Numbers below 1 have negative logs, and the log of a product is the sum of "
-    "the logs.",
+    "and the result is written log or ln. Numbers between 0 and 1 have negative logs, and the log of a product is the "
+    "sum of the logs.",
     "maximum likelihood estimate": "The parameter value at which the likelihood is highest, or MLE. It is written "
     "with a hat.",
+    "model": "An assumption about how the data came about: a kind of distribution, with parameters to be estimated.",
     "normal distribution": "The bell-shaped curve that often describes measurements. Its mean says where the bell "
     "stands, and its standard deviation how wide it is.",
     "odds": "The probability that something happens, divided by the probability that it does not.",
@@ -53,6 +56,7 @@ TERMS = {
     "profile likelihood": "The likelihood of one parameter when all the others are refitted at each of its values.",
     "relative likelihood": "The likelihood divided by its maximum, so that it runs from 0 to 1.",
     "residual": "An observed value minus the value that the model expects for it.",
+    "sample": "The values that you have observed. Each one is an observation, and n stands for their number.",
     "score": "The slope of the log-likelihood with respect to a parameter.",
     "separation": "When the predictors split successes from failures with no overlap, so that a logistic regression "
     "has no maximum.",

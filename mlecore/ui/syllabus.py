@@ -19,7 +19,7 @@ PAGES = {
         "pages/1_single_value.py",
         "A single value",
         "looks_one",
-        "One plot holds 3 seedlings. What is usual for the field?",
+        "One plot of ground holds 3 seedlings. What is usual for the field?",
     ),
     "many_observations": Page(
         "pages/2_many_observations.py",

@@ -1,4 +1,5 @@
 import json
+import re
 
 import numpy as np
 import pytest
@@ -19,8 +20,16 @@ def test_a_hill_shows_its_top_only_once_revealed(key):
     for revealed in (False, True):
         figure = climb_view(climb, revealed=revealed)
         assert ("Jump to the maximum" in json.dumps(figure.spec)) == revealed
-        assert ("readout_below" in json.dumps(figure.spec)) == revealed
+        assert bool(re.search("readout_(below|relative)", json.dumps(figure.spec))) == revealed
         assert [holds(figure, value) for value in (climb.fit.loglik, climb.fit.params.iloc[0])] == [revealed] * 2
+
+
+@pytest.mark.parametrize("revealed", [False, True])
+def test_the_first_lessons_hill_needs_no_logarithms(revealed):
+    figure = climb_view(PROBLEMS["one_peak"], revealed=revealed)
+    drawn = json.dumps([figure.spec, list(map(str, figure.settings.values()))]).lower()
+    assert "likelihood" in drawn
+    assert "log-likelihood" not in drawn
 
 
 @pytest.mark.parametrize("key", [key for key, problem in PROBLEMS.items() if problem.picture])

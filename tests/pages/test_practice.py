@@ -108,7 +108,7 @@ def test_every_exercise_draws_up_to_its_solution(lesson):
 
 @pytest.mark.parametrize("lesson", BY_LESSON)
 def test_each_lesson_ends_with_its_exercises(lesson):
-    visitor = Visitor(lesson, step="recap")
+    visitor = Visitor(lesson, v=2, step="recap")
     assert visitor.choices("exercise") == [exercise.id for exercise in BY_LESSON[lesson] if exercise.ends_lesson]
 
 

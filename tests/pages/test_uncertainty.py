@@ -25,7 +25,7 @@ def visit(step, **query):
         ("intervals", {}, ["lower end is −0.079, which λ cannot be"]),
         ("intervals", {"model": "binomial"}, ["lower end is −0.0315, which p cannot be"]),
         ("intervals", {"model": "logistic"}, ["have no maximum, too many"]),
-        ("tests", {"model": "logistic"}, ["Wald gives p = 0.113", "ratio gives p = 1.07e-7"]),
+        ("tests", {"model": "logistic"}, ["Wald’s test gives p = 0.113", "gives p = 1.07e-7"]),
         ("sampling", {"model": "logistic"}, ["describe only the others"]),
         ("coverage", {}, ["Wald fell short", "peaked on an edge"]),
         ("wrong_model", {"samples": 100}, ["tends to 67.3%"]),

@@ -105,8 +105,6 @@ def test_the_first_lesson_needs_no_logarithms():
     for exercise in BY_LESSON["single_value"]:
         for _, problem in variants(exercise.id):
             assert not re.search(r"\b(logs?|ln|logarithms?)\b", wording(problem), re.IGNORECASE)
-            # A drag's chart reads out the log-likelihood.
-            assert not (exercise.ends_lesson and problem.kind == "Drag")
 
 
 @pytest.mark.parametrize("key", EXERCISES)

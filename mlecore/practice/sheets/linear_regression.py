@@ -72,7 +72,7 @@ def line_sigma(y: Any) -> Number:
     squares = n * sigma**2
     return Number(
         question=f"The best line through {n} points leaves squared [[residuals|residual]] that add up to "
-        f"RSS = {number(squares, 5)}. What is the maximum likelihood estimate of σ?",
+        f"{number(squares, 5)}. What is the maximum likelihood estimate of σ?",
         answer=sigma,
         mistakes=[
             Mistake(
@@ -87,13 +87,15 @@ def line_sigma(y: Any) -> Number:
                 "That is what dividing by n − 1 gives. Maximum likelihood divides by n.",
             ),
             Mistake("variance", sigma**2, "That is the variance, σ̂². Take its square root."),
-            Mistake("undivided", math.sqrt(squares), "Divide RSS by the number of points before you take the root."),
+            Mistake(
+                "undivided", math.sqrt(squares), "Divide the sum by the number of points before you take the root."
+            ),
         ],
         hints=[
             "A residual is a point’s distance from the line, so σ is found just as it is for distances from a mean.",
             "σ̂² is the average of the squared residuals.",
         ],
-        solution=rf"$\hat\sigma = \sqrt{{\text{{RSS}} / n}} = \sqrt{{{tex(squares)} / {n}}} = {tex(sigma)}$",
+        solution=rf"$\hat\sigma = \sqrt{{{tex(squares)} / {n}}} = {tex(sigma)}$",
     )
 
 
@@ -145,7 +147,7 @@ def wrong_sigma(y: Any, times: int) -> Prediction:
                 Series("Best slope", "data", beta, shape="vertical"),
             ],
         ),
-        hints=[r"The line enters the log-likelihood only through $-\text{RSS} / (2\sigma^2)$."],
+        hints=[r"The line enters the log-likelihood only through $-\text{sum of squares} / (2\sigma^2)$."],
         solution=f"{reason} The peak is lower, by {fixed(right.max() - wrong.max(), 2)}, and {times} times as wide, "
         f"but it is still at β = {number(beta, 3)}.",
     )

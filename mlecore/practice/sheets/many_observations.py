@@ -41,8 +41,8 @@ def _factorials(y: Any) -> int:
 def three_counts(y: Any, mean: float) -> Number:
     answer, terms = math.exp(poisson(y, mean)), [math.exp(poisson(count, mean)) for count in y]
     return Number(
-        question=f"Three independent plots hold {shown(y)} seedlings. Under a Poisson model, what is the likelihood of "
-        f"λ = {mean:g}?",
+        question=f"Three independent plots hold {shown(y)} seedlings. Under a Poisson [[model]], what is the "
+        f"likelihood of λ = {mean:g}? The first hint has the formula.",
         answer=answer,
         mistakes=[
             Mistake("sum", sum(terms), SUM_FOR_PRODUCT),

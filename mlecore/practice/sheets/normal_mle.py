@@ -132,7 +132,7 @@ def sigma_hat(y: Any) -> Number:
     mu, sigma = mlecore.fit("normal", y).params
     n, squares = len(y), np.sum((y - mu) ** 2)
     return Number(
-        question=f"You measure {shown(y)}. Under a normal model, what is the [[maximum likelihood estimate]] of σ?",
+        question=f"You measure {shown(y)}. Under a normal [[model]], what is the [[maximum likelihood estimate]] of σ?",
         answer=sigma,
         mistakes=[
             Mistake(

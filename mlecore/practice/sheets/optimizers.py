@@ -26,7 +26,8 @@ def _derivatives(y: Any, mean: float) -> tuple[float, float]:
 
 def _setting(y: Any, start: float) -> str:
     return (
-        rf"For the Poisson counts {shown(y)}, $\log L = {y.sum():g}\log\lambda - {len(y)}\lambda$ plus a constant. "
+        f"The Poisson counts {shown(y)} have the log-likelihood "
+        rf"${y.sum():g}\log\lambda - {len(y)}\lambda$, plus a constant. "
         f"A search starts at λ = {start:g}."
     )
 
@@ -59,7 +60,7 @@ def newton_step(y: Any, start: float) -> Number:
     move = -score / curvature if curvature else 0.0
     return Number(
         question=f"{_setting(y, start)} Newton’s method jumps to the top of the parabola with the same slope and "
-        "[[curvature]]. What is λ after one step?",
+        "[[curvature]]. What is λ after one step? The hints give the slope, the curvature and the rule.",
         answer=start + move,
         mistakes=[
             Mistake("downhill", start - move, "That is the same step downhill. Move the other way."),

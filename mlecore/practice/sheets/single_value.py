@@ -33,7 +33,8 @@ def one_count(y: int, mean: float) -> Number:
     top = answer * math.factorial(y)
     return Number(
         question=f"You count {y} seedlings in a plot. "
-        f"Under a Poisson model, what is the [[likelihood]] of the mean count λ = {mean:g}?",
+        f"What is the [[likelihood]] of the mean count λ = {mean:g}? Read it off the chart in the step “The "
+        "likelihood”, or take a hint for the Poisson formula.",
         answer=answer,
         mistakes=[
             Mistake(

@@ -30,8 +30,8 @@ def standard_error(y: Any) -> Number:
     se = fit.se["lambda"]
     information = se**-2
     return Number(
-        question=f"The log-likelihood of {len(y)} Poisson counts peaks at λ̂ = {number(fit.params['lambda'])}, where "
-        f"its [[curvature]] is {number(-information, 5)}. What is the [[standard error]] of λ̂?",
+        question=f"The log-likelihood of {len(y)} Poisson counts peaks at λ = {number(fit.params['lambda'])}, where "
+        f"its [[curvature]] is {number(-information, 5)}. What is the [[standard error]] of that estimate?",
         answer=se,
         mistakes=[
             Mistake("variance", se**2, "That is the variance of the estimate. Take its square root."),
