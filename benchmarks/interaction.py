@@ -150,13 +150,13 @@ def drag_row(browser: Browser, server: Server, page: str, query: dict[str, Any],
 def control_row(browser: Browser, server: Server, page: str, query: dict[str, Any], label: str, baseline: float) -> str:
     tab, traffic = watched_tab(browser, server)
     tab.open(page, v=2, **query)
-    if not tab.page.get_by_text(label, exact=True).is_visible():
-        tab.unfold()
     widget = (
         tab.page.locator(".stNumberInput, .stCheckbox, .vega-bind")
         .filter(has=tab.page.get_by_text(label, exact=True))
         .first
     )
+    if not widget.is_visible():
+        tab.unfold()
     step_up = widget.get_by_test_id("stNumberInputStepUp")
     target = step_up if step_up.count() else widget.get_by_text(label, exact=True)
     time, size = answer_time(tab, traffic, lambda _: target.click())

@@ -96,6 +96,8 @@ class Switch(Held):
 class Control(Held):
     """A number that the visitor sets by dragging, by slider or by typing. It keeps its last allowed value."""
 
+    moves = True
+
     def __init__(self, name: str, label: str, start: Expr, track: Track, whole: bool, slider: bool) -> None:
         super().__init__(name, start)
         self.label, self.track, self.whole, self.has_slider = label, track, whole, slider

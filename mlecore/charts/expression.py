@@ -37,8 +37,11 @@ class Expr(NDArrayOperatorsMixin):
     """A value that the browser computes. Operators, ufuncs and `np.where` build larger ones.
 
     Vega has no local variables, so `text` refers to its larger parts by name: to `signals` for those that are the same
-    in every row, and to `fields` for the others.
+    in every row, and to `fields` for the others. The browser works a named part out again only when its inputs change,
+    so the parts that stay still are named wherever they meet one that `moves` with a drag.
     """
+
+    moves = False
 
     def __init__(
         self, text: str, source: Source | None = None, signals: Names | None = None, fields: Names | None = None
@@ -81,14 +84,19 @@ def vega(template: str, *operands: Any) -> Expr:
     """Fill a Vega expression template with operands."""
     parts = [as_expr(operand) for operand in operands]
     source = common_source(*parts)
+    moves = any(part.moves for part in parts)
     for index, part in enumerate(parts):
         if not part.source:
             longest = 0 if source else _LONGEST_INLINE
+        elif moves and not part.moves:
+            longest = 0
         else:
             longest = _LONGEST_INLINE if template.count(f"{{{index}}}") > 1 else _LONGEST_PER_ROW
-        parts[index] = _named(part) if len(part.text) > longest else part
+        parts[index] = named(part) if len(part.text) > longest else part
     signals, fields = _merged(part.signals for part in parts), _merged(part.fields for part in parts)
-    return Expr(template.format(*(part.text for part in parts)), source, signals, fields)
+    whole = Expr(template.format(*(part.text for part in parts)), source, signals, fields)
+    whole.moves = moves
+    return whole
 
 
 def choose(condition: Any, then: Any, otherwise: Any) -> Expr:
@@ -112,13 +120,17 @@ def _merged(groups: Iterable[Names]) -> Names:
     return {name: text for group in groups for name, text in group.items()}
 
 
-def _named(part: Expr) -> Expr:
+def named(part: Expr) -> Expr:
+    """The same value, worked out once. What depends on it is left alone for as long as it comes out the same."""
     if _ATOM.fullmatch(part.text) or part.source is EVENT:
         return part
     name = "k" + hashlib.blake2s(part.text.encode(), digest_size=5).hexdigest()
     if part.source:
-        return Expr(f"datum.{name}", part.source, part.signals, part.fields | {name: part.text})
-    return Expr(name, None, part.signals | {name: part.text})
+        short = Expr(f"datum.{name}", part.source, part.signals, part.fields | {name: part.text})
+    else:
+        short = Expr(name, None, part.signals | {name: part.text})
+    short.moves = part.moves
+    return short
 
 
 def totals(*terms: Expr) -> list[Expr]:

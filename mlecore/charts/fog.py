@@ -10,7 +10,7 @@ import numpy as np
 from mlecore.charts import drag, palette
 from mlecore.charts.canvas import Canvas
 from mlecore.charts.drag import Control
-from mlecore.charts.expression import Expr, choose, only, vega
+from mlecore.charts.expression import Expr, choose, named, only, vega
 from mlecore.charts.figure import Part
 from mlecore.charts.panel import Panel
 
@@ -30,29 +30,30 @@ class Fog:
         rows = []
         for brush in brushes:
             cleared = canvas.held(Part("painted", in_links=False), 0, 2**_BITS)
-            rows.append(vega("({} | {})", cleared, brush))
+            rows.append(named(vega("({} | {})", cleared, brush)))
             cleared.on(drag.ANY_GESTURE, rows[-1])
         cell = canvas.count(_BITS * len(rows))
-        row, bit = np.floor(cell / _BITS), cell % _BITS
-        all_rows = vega(f"[{', '.join(['{}'] * len(rows))}]", *rows)
-        self._cell, self._row, self._bit = only(~vega("({}[{}] >> {} & 1)", all_rows, row, bit), cell, row, bit)
+        row, bit = named(np.floor(cell / _BITS)), named(cell % _BITS)
+        cleared_bits = vega("{}[{}]", vega(f"[{', '.join(['{}'] * len(rows))}]", *rows), row)
+        # One stroke for each run of fog is far quicker to draw than one for each cell.
+        starts_run = vega("(({} << 1 | 1) >> {} & 3) == 1", cleared_bits, bit)
+        ahead = vega(f"(({{}} | {2**_BITS}) >> {{}})", cleared_bits, bit)
+        length = vega("round(log({0} & -{0}) / LN2)", ahead)
+        self._row, self._first, self._length = only(starts_run, row, bit, length)
 
     def cover(self, panel: Panel) -> None:
         """Call it after drawing what is to be hidden."""
         if self._is_grid:
             width, height = panel.width / _BITS, panel.height / _ROWS
-            x, y = panel.left + width * (self._bit + 0.5), panel.top + panel.height - height * (self._row + 0.5)
-            piece = vega("'M' + {} + ',' + {} + 'h0.01'", x, y)
+            x, y = panel.left + width * (self._first + 0.5), panel.top + panel.height - height * (self._row + 0.5)
+            run = width * (self._length - 0.999)
             pen = {"strokeWidth": 1.05 * np.sqrt(width**2 + height**2), "strokeCap": "round"}
         else:
             width = panel.width / (_BITS * _CURVE_ROWS)
-            piece = vega(
-                "'M' + {} + ',' + {} + 'v' + {}",
-                panel.left + width * (self._cell + 0.5),
-                panel.top - 2,
-                panel.height + 4,
-            )
-            pen = {"strokeWidth": width + 1}
+            x, y = panel.left + width * (self._row * _BITS + self._first) - 0.5, panel.top + panel.height / 2 - 2
+            run = width * self._length + 1
+            pen = {"strokeWidth": panel.height + 8}
+        piece = vega("'M' + {} + ',' + {} + 'h' + {}", x, y, run)
         with self._canvas.when(~self._canvas.shown):
             panel.path(piece, clipped=True, stroke=_mixed(Expr("background"), palette.DATA, _TINT), **pen)
 
@@ -71,7 +72,7 @@ class Fog:
 
 
 def _cell(control: Control, count: int) -> Expr:
-    return np.floor(np.clip(count * control.track.position(control), 0, count - 1))
+    return named(np.floor(np.clip(count * control.track.position(control), 0, count - 1)))
 
 
 def _bits(first: Any, last: Any) -> Expr:

@@ -123,20 +123,26 @@ class Panel:
             x, y, batch = self.canvas.table(x=x, y=y, batch=np.arange(len(x)) % BATCHES)
         dot = vega("'M' + {} + ',' + {} + 'h0.01'", *self.pixels(x, y))
         width = self.canvas.value(diameter) * self.canvas.zoom
-        self.path(
-            dot, batch, stroke=colour, strokeCap="round", strokeWidth=width, strokeOpacity=self.canvas.value(opacity)
-        )
+        pen = {
+            "stroke": colour,
+            "strokeCap": "round",
+            "strokeWidth": width,
+            "strokeOpacity": self.canvas.value(opacity),
+        }
+        # The style sheet gives a cloud that stays still a layer of its own, so that it is not painted in every frame.
+        is_still = dot.source is not None and not dot.source.transform
+        self.path(dot, batch, name=f"{self.name}_cloud" if is_still else None, **pen)
 
     def strokes(self, x: Any, y: Any, x2: Any, y2: Any, colour: str, **style: Any) -> None:
         """Many segments that move, drawn as one path. They stop at the panel's edges."""
         piece = vega("'M' + {} + ',' + {} + 'L' + {} + ',' + {}", *self.pixels(x, y), *self.pixels(x2, y2))
         self.path(piece, stroke=colour, **style)
 
-    def path(self, piece: Expr, batch: Any = 0, clipped: bool = False, **style: Any) -> None:
+    def path(self, piece: Expr, batch: Any = 0, clipped: bool = False, name: str | None = None, **style: Any) -> None:
         """For each value of `batch`, one SVG path from the pieces in its rows, which are in pixels."""
         # A shape of size 4 is drawn at its own scale.
         style = {"shape": joined(piece, as_expr(batch)), "size": 4, "opacity": 1} | style
-        self.canvas.add_mark("point", {"x": as_expr(0), "y": as_expr(0)}, style, self.name if clipped else None)
+        self.canvas.add_mark("point", {"x": as_expr(0), "y": as_expr(0)}, style, self.name if clipped else None, name)
 
     def pixels(self, x: Any, y: Any, pinned: bool = True) -> tuple[Expr, Expr]:
         return self._pixel("x", self.canvas.value(x), pinned), self._pixel("y", self.canvas.value(y), pinned)
