@@ -87,6 +87,9 @@ class Figure:
     settings: dict[str, float | str]
     parts: dict[str, Part]
 
+    def __repr__(self) -> str:
+        return f"<Figure: {self.description}>"
+
     def datasets(self) -> dict[str, dict[str, Any]]:
         return {SETTINGS: {name: [value] for name, value in self.settings.items()}, **self.tables}
 
@@ -116,7 +119,11 @@ class Figure:
         render = alt.renderers.get()
         assert render is not None
         look = {"width": 820, "background": "transparent", "description": self.description}
-        return render({**spec, **look, "datasets": rows}, embed_options={"renderer": "svg"})
+        spec |= look | {"datasets": rows}
+        if alt.renderers.active == "jupyterlab":
+            # Altair would send Vega-Lite 6, and JupyterLab's own copy stops at 5. The spec suits both.
+            return {"application/vnd.vegalite.v5+json": spec | {"$schema": spec["$schema"].replace("v6", "v5")}}
+        return render(spec, embed_options={"renderer": "svg"})
 
 
 def _plain(column: Any) -> list[Any]:

@@ -1,6 +1,7 @@
 """The linked view can be built for any family and any data that have a fit, and holds no missing figure."""
 
 import json
+import re
 
 import altair as alt
 import numpy as np
@@ -143,3 +144,16 @@ def test_a_notebook_gets_the_chart_with_its_data():
     page = sample_view(mlecore.fit("poisson", [3, 2, 5]))._repr_mimebundle_()["text/html"]
     assert "vegaEmbed" in page
     assert '{"y": 5.0, "weight": 1.0}' in page
+
+
+def test_jupyterlab_gets_the_version_that_it_can_draw():
+    with alt.renderers.enable("jupyterlab"):
+        bundle = sample_view(mlecore.fit("poisson", [3, 2, 5]))._repr_mimebundle_()
+    assert bundle["application/vnd.vegalite.v5+json"]["$schema"].endswith("v5.json")
+
+
+def test_two_outputs_in_a_notebook_share_no_slider():
+    figure = sample_view(mlecore.fit("poisson", [3, 2, 5]))
+    first, second = (set(re.findall(r"\w+_slider", figure._repr_mimebundle_()["text/html"])) for _ in range(2))
+    assert first
+    assert first.isdisjoint(second)

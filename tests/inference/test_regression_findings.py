@@ -43,6 +43,19 @@ def test_ratios_and_wald_tests():
     np.testing.assert_allclose(found.table["ratio"], [np.nan, np.exp(peer.params["width"])])
 
 
+def test_a_report_too_slow_to_profile_profiles_nothing(monkeypatch):
+    fit = regress("satellites ~ width", CRABS, "negative_binomial")
+    monkeypatch.setattr("mlecore.inference.report.affordable_refits", lambda _: 0)
+    monkeypatch.setattr(type(fit), "profile", lambda *_: pytest.fail("It profiled."))
+    peer = smf.negativebinomial("satellites ~ width", CRABS).fit(disp=0, method="newton")
+    # statsmodels' alpha is 1 ÷ size, so their logs have the same standard error.
+    reach = 1.959964 * peer.bse["alpha"] / peer.params["alpha"]
+    expected = [*peer.conf_int().to_numpy()[:2], np.exp([-reach, reach]) / peer.params["alpha"]]
+    found = report(fit)
+    assert found.method == "wald"
+    np.testing.assert_allclose(found.table[["lower", "upper"]], expected, rtol=1e-4)
+
+
 def test_sentences():
     assert "Each extra unit of width goes with 1.178 times the expected satellites" in said(
         "satellites ~ width", CRABS, "poisson"
