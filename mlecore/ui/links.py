@@ -67,12 +67,9 @@ def _from_version_1(page: str, link: dict[str, str]) -> dict[str, str]:
     """Spell out the defaults that have since moved. Version 1 hid no answers."""
     if page in _FIRST_STEPS_1:
         link = {"step": _FIRST_STEPS_1[page]} | link
-    if (
-        "values" in link
-        and not _is_readable(link["values"])
-        and _is_readable(joined := " ".join(link["values"].split()))
-    ):
-        # Version 1 took several values a line for one list.
+    # Version 1 took line ends and semicolons alike for gaps in one list.
+    joined = " ".join(link.get("values", "").replace(";", " ").split())
+    if joined and not _is_readable(link["values"]) and _is_readable(joined):
         link = link | {"values": joined}
     return {"shown": "1"} | _DEFAULTS_1.get((page, link.get("step", "")), {}) | link
 

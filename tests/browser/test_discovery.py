@@ -10,7 +10,7 @@ from mlecore.lessons.stories import TEN_SPEEDS, ten_cars
 
 
 def fog_left(tab):
-    return tab.chart().locator("path[stroke^=rgb]").first.get_attribute("d").count("M")
+    return tab.chart().locator("path[stroke^=rgb]").first.evaluate("fog => fog.getTotalLength()")
 
 
 @pytest.mark.parametrize(("page", "step"), [("single_value", "paint"), ("normal_mle", "surface")])

@@ -1,6 +1,7 @@
 """Every step fits a phone, opens with something to drag, and passes axe-core in both themes."""
 
 import os
+import re
 
 import pytest
 
@@ -13,6 +14,10 @@ _OVERFLOW = """() => {
         const inner = text.getBoundingClientRect(), outer = text.closest('svg').getBoundingClientRect();
         return text.getAttribute('opacity') != '0' && inner.width && (inner.left < outer.left - 2 || inner.right >
         outer.right + 2); }); return [main.scrollWidth - main.clientWidth, cut.map(text => text.textContent)];
+}"""
+_ABOVE_THE_FOOTER = """() => {
+    const box = (name) => document.querySelector(name).getBoundingClientRect();
+    return box('.stVegaLiteChart').bottom <= box('.st-key-footer').top + 1;
 }"""
 _AXE = """async () => (await axe.run('[data-testid=stMainBlockContainer]', {resultTypes: ['violations']})).violations
     .filter(fault => ['serious', 'critical'].includes(fault.impact))
@@ -65,14 +70,14 @@ def test_next_starts_each_step_at_its_top(new_tab):
 def test_every_main_step_fits_a_projector_with_its_answers_hidden(new_tab, page, size):
     tab = new_tab(width=size[0], height=size[1]).open(page, v=2, present=1)
     while "step=recap" not in tab.settle().page.url:
-        chart, footer = tab.chart().bounding_box(), tab.page.locator(".st-key-footer").bounding_box()
-        assert chart["y"] + chart["height"] <= footer["y"] + 1, tab.page.url
+        tab.page.wait_for_function(_ABOVE_THE_FOOTER)
         assert not tab.page.locator(".st-key-verdict").is_visible()
         assert not tab.page.get_by_role("button", name="Jump to").count()
         tab.page.keyboard.press("r")
         tab.page.locator(".st-key-verdict").wait_for()
+        step = re.search(r"step=\w+", tab.page.url)[0]
         tab.page.keyboard.press("ArrowRight")
-        tab.settle()
+        tab.page.wait_for_function("step => !location.search.includes(step)", arg=step)
     tab.page.keyboard.press("Escape")
     tab.page.get_by_test_id("stSidebar").wait_for()
 

@@ -1,5 +1,6 @@
 """Solving exercises, keeping progress, and following the home page's questions."""
 
+import math
 from itertools import chain
 from urllib.parse import parse_qs, urlsplit
 
@@ -38,7 +39,8 @@ def test_a_hidden_hill_is_climbed_by_dragging(tab, lesson, key):
     tab.open("practice", step=lesson, exercise=key)
     card = tab.page.locator(".st-key-exercise")
     expect(click(tab.drag((0.2, 0.2), (0.5, 0.5)), "Check").page.get_by_text("Not yet")).to_be_visible()
-    assert tab.figure("log_likelihood") == pytest.approx(climb.hill.loglik(*tab.controls()), abs=6e-4)
+    name, scale = ("likelihood", math.exp) if climb.fit.n == 1 else ("log_likelihood", float)
+    assert tab.figure(name) == pytest.approx(scale(climb.hill.loglik(*tab.controls())), abs=6e-4)
     assert tab.controls() == pytest.approx([float(window.at(0.5)) for window in climb.ranges], rel=0.02)
     assert "maximum" not in card.inner_text().lower()
     assert not card.get_by_role("button", name="Jump").count()
@@ -47,7 +49,7 @@ def test_a_hidden_hill_is_climbed_by_dragging(tab, lesson, key):
     guess = tab.drag((0.5, 0.5), (*top, 0.5)[:2]).controls()
     expect(click(tab, "Check").page.get_by_text("Right.", exact=True)).to_be_visible()
     assert (tab.controls(), done(tab)) == (guess, key)
-    assert tab.figure("below") < 0.01
+    assert (-math.log(tab.figure("relative")) if climb.fit.n == 1 else tab.figure("below")) < 0.01
     assert tab.press("Jump to the maximum").settle().figure("below") == 0
     expect(card.get_by_text("Right.", exact=True)).to_be_visible()
 

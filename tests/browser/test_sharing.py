@@ -20,7 +20,8 @@ def shared_link(tab):
 
 
 def on_screen(tab):
-    return tab.controls(), tab.page.locator(".st-key-step").inner_text()
+    unseen = tab.page.locator(".state_marks text").text_content()
+    return tab.controls(), tab.page.locator(".st-key-step").inner_text().replace(unseen, "")
 
 
 @pytest.mark.parametrize("page", LESSONS)

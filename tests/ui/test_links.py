@@ -104,5 +104,6 @@ def test_a_stored_seed_still_gives_the_same_sample():
     assert "Maximum 0.4992 0.2281" in text
 
 
-def test_values_that_version_1_took_from_several_columns_still_open():
-    assert "Read 4 values: 1; 2; 3; 5." in Visitor("normal_mle", v=1, data="typed", values="1 2\n3 5").text
+@pytest.mark.parametrize("values", ["1 2\n3 5", "1; 2\n3; 5", "1, 2\n3, 5", "1\t2\n3\t5", "1 2; 3 5"])
+def test_values_that_version_1_took_from_several_columns_still_open(values):
+    assert "Read 4 values: 1; 2; 3; 5." in Visitor("normal_mle", v=1, data="typed", values=values).text

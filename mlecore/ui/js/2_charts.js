@@ -46,7 +46,7 @@ function followCharts() {
       clearTimeout(saving);
       saving = setTimeout(saveGuesses, 120);
     }
-    if (parts.some(({token}) => !(token in before))) fitToWindow(mark);
+    if (parts.some(({token}) => !(token in before))) fitAsItSettles();
   }
 }
 
@@ -59,6 +59,13 @@ function showAnswers(mark, key, isShown, isNews) {
   const rule = `#root [class*="${name}"], #root div:has(> [class*="${name}"]) {display: flex} .lab-reveal {visibility: hidden}`;
   answerStyle.textContent = isShown === "1" ? rule : "";
   if (isNews) document.querySelector(".st-key-verdict")?.scrollIntoView({block: "nearest", behavior: "smooth"});
+}
+
+/** What stands above a chart goes on changing for a moment, as the last step leaves and widgets load. */
+function fitAsItSettles() {
+  const fit = () => view && marks().forEach(fitToWindow);
+  fit();
+  for (const wait of [150, 400, 1200]) setTimeout(fit, wait);
 }
 
 /** Tell a chart that starts in the window's upper part how much height it can have without scrolling. */

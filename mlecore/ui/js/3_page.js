@@ -36,7 +36,7 @@ export default function ({data, setTriggerValue}) {
   setView(data);
   arrive();
   followCharts();
-  if (wasPresenting !== data.presenting) setTimeout(refit, 350);
+  if (wasPresenting !== data.presenting) fitAsItSettles();
   sayIfForgetful();
 }
 
@@ -109,7 +109,6 @@ addEventListener("scroll", ({target}) => {
   const isSettled = document.querySelector("[data-test-script-state=notRunning]");
   if (view && isSettled && target === main()) tab.scroll = {...tab.scroll, [view.page]: target.scrollTop};
 }, true);
-const refit = () => view && marks().forEach(fitToWindow);
-addEventListener("resize", () => setTimeout(refit, 200));
+addEventListener("resize", fitAsItSettles);
 addEventListener("pagehide", () => view && saveGuesses());
 new MutationObserver(() => view && followCharts()).observe(document.body, {childList: true, subtree: true});
