@@ -152,8 +152,8 @@ def logs() -> None:
     hill = landscape.of_sample(fit).along(0)
     lesson.brief(
         "Multiply enough small numbers and a computer rounds the result to 0. The cure is the [[logarithm]], or log, "
-        "which turns multiplying into adding. It is the “ln” key on a calculator. The log of 1 is 0, of 0.1 is −2.3, "
-        "and of 0.01 is −4.6: ten times smaller is 2.3 lower. The log of the likelihood is the "
+        "which turns multiplying into adding. On a calculator it is the key marked LN, or ln. The log of 1 is 0, of "
+        "0.1 is −2.3, and of 0.01 is −4.6: ten times smaller is 2.3 lower. The log of the likelihood is the "
         f"[[log-likelihood]].{first_only(sample)}",
         "Find the top of either curve, and commit. Where are you on the other?",
     )
@@ -189,7 +189,7 @@ def calculus() -> None:
     lesson.brief(
         "There is a quicker way to the top than a grid. The solid orange line touches the curve, under the fog, at "
         "your guess, and its [[slope]] says which way is up: positive to go right, and negative to go left. The second "
-        f"chart shows that slope for every guess.{first_only(sample)}",
+        f"chart shows that slope for each guess that you uncover.{first_only(sample)}",
         "Drag until that line is level, if you can, and commit. Where are you?",
     )
     show(charts.tangent_view(hill, sample.start and sample.start[:1], discovery=True))

@@ -90,7 +90,7 @@ def widen() -> None:
         "How well do his results agree with each other? That is the bell’s width: its [[standard deviation]], written "
         "σ (“sigma”), which is the distance from its centre to the dot on its side. The area under a bell is always 1, "
         "so a wider bell is a lower one. The mean stays at its best value here.",
-        "Drag the dot on the bell’s side. Which is worse: a bell that is much too narrow, or much too wide?",
+        "Drag the dot on the bell’s side. Which is worse: much too narrow, or much too wide? Commit to the best width.",
     )
     show(one_parameter_view(fit, LABELS["light"], 1, (mu, sigma), 200))
     halved, doubled = (fixed(fit.loglik - loglik_at(TEN_SPEEDS, mu, factor * sigma), 1) for factor in (0.5, 2))
@@ -133,7 +133,7 @@ def fit_by_hand() -> None:
         )
         + f"The dashed bell is a rival’s guess, μ = {number(values[0], 7)} and σ = {number(values[1], 7)}. It scores "
         f"{fixed(loglik_at(sample.y, *values), 1)}.",
-        "Match your bell to the histogram, whose area is 1 too. Beat the rival by as much as you can, and commit.",
+        "Match your bell to the histogram, whose area is 1 too, and commit. How far ahead of the rival are you?",
     )
     candidates = [*truth_of(sample), Candidate("Rival", values, palette.RIVAL)]
     drop = max(9, 0.3 * fit.n)
@@ -162,11 +162,11 @@ def regions() -> None:
     sample, fit = pick_sample("light")
     drop, labelled = number(joint_drop(0.95), 2), has_regions(landscape.of_sample(fit))
     lesson.brief(
-        "Back to Michelson’s ten. "
-        * (sample.source == "light")
-        + "Other measurements would have put the top somewhere else. So give a whole patch of plausible guesses: "
-        f"those whose log-likelihood is within about {drop} of the top. With plenty of data, a patch drawn this way "
-        "catches the true μ and σ together in 95% of samples, and is called a 95% [[confidence region]]."
+        ("Back to Michelson’s ten. " if sample.source == "light" else "")
+        + "Other measurements would have put the top somewhere else, so give a whole patch of plausible guesses. The "
+        "first lesson’s “7 times” is a drop of about 2 in the log-likelihood, and two parameters at once need a drop "
+        f"of about {drop}. With plenty of data, that patch catches the true μ and σ in 95% of samples. It is called a "
+        "95% [[confidence region]]."
         + f" With only {fit.n} values that promise is too rough, so these contours show drops instead."
         * (not labelled),
         f"Drag round the contour marked {'95%' if labelled else '−2'}, and watch how different the bells can be.",
@@ -178,7 +178,7 @@ def regions() -> None:
         where = f" Here the truth is {fixed(below, 2)} below the top."
     answer(
         f"All the way round you stay about {drop if labelled else 2} below the top, so the data support those bells "
-        f"equally.{where} For one parameter alone, a drop of about 2 is enough, which is the first lesson’s “7 times”. "
+        f"equally.{where} "
         "A small sample gives a large egg, which catches the truth somewhat less often than its label says. To see the "
         "patch shrink, simulate a larger sample under “Other data”."
     )
@@ -189,9 +189,9 @@ def verdict() -> str:
     best, low, high = (round(SPEED_BASE + speed, -1) for speed in (fit.params["mu"], *plausible(fit, "mu")))
     return (
         f"**How fast is light?** These ten results say about {best:,.0f} km/s, with {low:,.0f} to {high:,.0f} "
-        f"plausible for μ alone, from an instrument whose results scatter by about {fit.params['sigma']:.0f} km/s. "
-        f"Today’s value in air is about {SPEED_IN_AIR:,}, outside that range: his apparatus read high, and no "
-        "likelihood can see an error that all the results share."
+        "plausible for μ alone (a drop of 2), from an instrument whose results scatter by about "
+        f"{fit.params['sigma']:.0f} km/s. Today’s value in air is about {SPEED_IN_AIR:,}, outside that range: his "
+        "apparatus read high, and no likelihood can see an error that all the results share."
     )
 
 

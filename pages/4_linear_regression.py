@@ -86,7 +86,8 @@ def squares() -> None:
     lesson.brief(
         "Under a bell, the log of a car’s density falls with the *square* of its [[residual]]: twice the miss costs "
         "four times as much. Here each residual is one side of a shaded square, and σ stays at its best value.",
-        "Make the squares as small in total as you can, and watch the log-likelihood. Then commit.",
+        "No line can shrink every square to 0. Make their sum as small as you can, watch the log-likelihood, and "
+        "commit.",
     )
     show(lines.with_squares(fit, cars.x, cars.y, POOR_LINE, discovery=True))
     answer(
@@ -107,7 +108,8 @@ def line() -> None:
     data, fit = pick_data("ten_cars")
     lesson.brief(
         "Every line is one point on a map, with the intercept across and the slope up. The log-likelihood makes a "
-        "hill on it, as it did for a single bell. The four sideways bells show the scatter that your guess expects.",
+        "hill on it, as it did for a single bell. The four sideways bells show the scatter that your guess expects. "
+        "The intercept is the line’s height at x = 0, which may be off the chart.",
         "Clear the fog by moving the line, or by dragging on the map. What shape is the hill? Commit at its top.",
     )
     show(regression_view(fit, data.x, data.y, discovery=True))
@@ -140,7 +142,7 @@ def beside_least_squares() -> None:
     )
     show(lines.with_squares(fit, data.x, data.y, None, discovery=True))
     answer(
-        f"The best line has {best_line(fit)}. A line 2 below the maximum has about a seventh of the best line’s "
+        f"The best line has {best_line(fit)}. A log-likelihood that is 2 lower means about a seventh of the "
         "likelihood. Software for [[least squares]] finds exactly this line. Only its σ differs, because it divides "
         f"the sum of the squares by {lm.df:,} and not by {n:,}, to allow for the two parameters that were tuned to "
         "these points."

@@ -60,9 +60,10 @@ def poisson() -> None:
     show(regression_view(fit, data.x, data.y, link_switch=True, discovery=True))
     answer(
         f"On the link scale the curve is a straight line. Adding to a log multiplies the number, so each extra unit of "
-        f"{plain(data.x)} *multiplies* the mean count, here by {factor_per_unit(fit)}. That *rate ratio* is e (2.718…) "
-        f"to the power β, which undoes the log. The highest log-likelihood is {fixed(fit.loglik, 5)}. This is a "
-        "*generalised linear model*: a distribution, a link and a line."
+        f"{plain(data.x)} *multiplies* the mean count, here by {factor_per_unit(fit)}. That *rate ratio* is 2.718… to "
+        "the power β, which undoes the log. That number is called e, and is not the e of e-notation. The highest "
+        f"log-likelihood is {fixed(fit.loglik, 5)}. This is a *generalised linear model*: a distribution, a link and a "
+        "line."
     )
     with mathematics():
         st.latex(r"y_i \sim \text{Poisson}(\lambda_i) \qquad \allowbreak \log \lambda_i = \alpha + \beta x_i")
@@ -79,7 +80,9 @@ def logistic() -> None:
         "On 23 shuttle flights, was a rubber seal damaged (1) or not (0)? Temperatures are in °F. "
         * (data.source == "challenger")
         + "The curve is now a probability p, which must stay between 0 and 1. So the straight line is for the log of "
-        "the [[odds]], p ÷ (1 − p), called the logit. This is *logistic regression*.",
+        "the [[odds]], p ÷ (1 − p), called the logit. This is *logistic regression*."
+        + " The sideways bars show the chances of a 0 and of a 1."
+        * (not data.trials),
         "Fit the curve by its two dots, and commit. Which way do the odds go?",
     )
     show(regression_view(fit, data.x, f"share {data.y}" if data.trials else data.y, link_switch=True, discovery=True))

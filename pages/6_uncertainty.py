@@ -151,9 +151,9 @@ def tests() -> None:
     lesson.code(lambda: scripts.tests(example))
     lesson.brief(
         f"{example.story} Could the truth be one chosen value, the *null*? The drop there, the distance to the peak "
-        "and the slope each give a *statistic*, as the key shows. If the null is true and n is large, each statistic "
-        "roughly follows the χ² (“chi-squared”) curve. The area beyond it is the [[p-value]], and a small one casts "
-        "doubt on the null.",
+        "and the slope each give a *statistic*, as the key shows (“score” is another word for slope). If the null is "
+        "true and n is large, each statistic roughly follows the χ² (“chi-squared”) curve. The area to its right is "
+        "its [[p-value]], and a small one casts doubt on the null.",
         "Drag the null value to the peak and away again. Then choose the logistic slope under “Other data”, and "
         "compare the tests at 0.",
     )
@@ -201,7 +201,8 @@ def sampling() -> None:
     found = simulated(experiments.shrinkage, example, *settings)
     show(sampling_charts.shrinking(example, found))
     table(
-        "Bias is the mean estimate minus the truth, ± the simulation’s own standard error",
+        "Bias is the mean estimate minus the truth, ± the simulation’s own error. “No maximum” counts samples whose "
+        "likelihood has no top",
         ["n", "Bias", "Standard deviation", "In theory", "On an edge", "No maximum"],
         [
             (

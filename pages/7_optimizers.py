@@ -26,7 +26,7 @@ lesson = Lesson("optimizers")
 HOW = {
     "gradient": "**Gradient ascent** measures the slope and steps straight uphill. On a narrow ridge it zigzags.",
     "newton": "**Newton** also measures the [[curvature]]. It fits a parabola, or a dome, and jumps "
-    "towards its top. When that has a top it is drawn in orange, with a +.",
+    "towards its top. At some steps the dome has no top. At the others it is drawn in orange, with a + at its top.",
     "bfgs": "**BFGS** measures only slopes, and learns the [[curvature]] from how they change along the way.",
     "nelder-mead": "**Nelder–Mead** only compares heights. It flips its orange set of points away from the lowest one.",
     "annealing": "**Simulated annealing** jumps at random and sometimes goes downhill, less and less as time goes on.",
@@ -147,7 +147,8 @@ def narrow_ridge() -> None:
         f"is told to stop, as “converged”, when a step gains less than {race.LOOSE}.",
         "Replay it. Where does uphill point now?"
         if cured
-        else "Replay it. Has it reached the top when it stops? Then switch the cure on.",
+        else "Replay it. Has it reached the top when it stops? Then switch on the cure, which subtracts the mean from "
+        "x and divides by its spread.",
     )
     replay(outcome)
     answer(

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from mlecore.charts import palette, text
-from mlecore.charts.expression import Expr, choose
+from mlecore.charts.expression import choose
 from mlecore.charts.panel import Panel
 from mlecore.inference import surface as shapes
 from mlecore.inference.landscape import Landscape
@@ -57,8 +57,7 @@ def draw_contours(
         x, y, below = canvas.table(x=x, y=y, drop=named[level])
         words = text.number(-below * steepness, 2)
     with canvas.answer():
-        panel.text(x, y, words, stroke=Expr("background"), strokeWidth=3, strokeJoin="round", strokeOpacity=0.8)
-        panel.text(x, y, words)
+        panel.clear_text(x, y, words)
 
 
 def _label_places(

@@ -100,7 +100,7 @@ def slice_and_profile(section: Section) -> Figure:
 
     curves = canvas.panel(across, Axis(_FROM_PEAK, -5, 0.4), "The height along each path", 1, 290)
     curves.horizontal(-_CUT, palette.DATA, strokeWidth=1)
-    _clear_text(curves, across.low, -_CUT, "95% cut", align="left", dx=5, dy=-9)
+    curves.clear_text(across.low, -_CUT, "95% cut", align="left", dx=5, dy=-9)
     smooth = {"strokeWidth": 3, "interpolate": "catmull-rom"}
     curves.line(section.values, -section.slice_drop, palette.EXTRA, strokeDash=palette.DASHED, **smooth)
     curves.line(section.values, -section.drop, palette.MAXIMUM, **smooth)
@@ -114,7 +114,8 @@ def slice_and_profile(section: Section) -> Figure:
         panel.guess_marker(held, heights[0], shape="square", size=120)
         panel.guess_marker(held, heights[1])
         panel.drag(held)
-    _clear_text(curves, example.estimate, -4.4, "95% intervals", dy=-13)
+    curves.clear_text(held, -5, choose(sliced > 5, "the slice is far below", ""), dy=-75, **beside(curves, held))
+    canvas.legend(("Thick bars: 95% intervals", palette.DATA, "block"))
     canvas.legend(
         ("Slice: the others stay put", palette.EXTRA, "dashed"), ("Profile: they are refitted", palette.MAXIMUM, "line")
     )
@@ -137,7 +138,7 @@ def intervals(section: Section) -> Figure:
     hill.peak_marker(example.estimate, 0)
     hill.horizontal(cut, palette.GUESS, strokeWidth=2.5)
     words = text.join(text.number(np.rint(10 * level) / 10), "%: ", text.fixed(-cut, 2), " below the peak")
-    _clear_text(hill, hill.x.high, cut, words, align="right", dx=-4, dy=-13, fontWeight=600)
+    hill.clear_text(hill.x.high, cut, words, align="right", dx=-4, dy=-13, fontWeight=600)
 
     rows = Axis(None, -len(example.methods) + 0.55, 0.85)
     bars = canvas.panel(wide, rows, height=135)
@@ -192,7 +193,7 @@ def three_tests(section: Section) -> Figure:
     hill.drag(null)
 
     axes = Axis("test statistic", 0, 2 * depth), Axis("density", 0, 0.5)
-    reference = canvas.panel(*axes, "The χ² curve, with the three statistics on it", 1, 290)
+    reference = canvas.panel(*axes, "The χ² curve, with a flag at each statistic", 1, 290)
     along = np.linspace(0.05, np.sqrt(2 * depth), 80) ** 2
     tail = np.linspace(2 * _CUT, 2 * depth, 40)
     reference.area(along, _chi_square(along), palette.DATA)
@@ -206,7 +207,7 @@ def three_tests(section: Section) -> Figure:
         ("Wald", "(distance ÷ error)²", ((null - peak) / se) ** 2, palette.RIVAL, 0.28),
         ("Score", "slope², rescaled", score, palette.EXTRA, 0.18),
     ):
-        canvas.readout(title, text.join(text.fixed(statistic, 2), ", p ", _p_text(statistic)))
+        canvas.readout(f"{title} test", text.join(text.fixed(statistic, 2), ", p ", _p_text(statistic)), title)
         canvas.legend((f"{title}: {measure}", colour, "block"))
         _flag(reference, statistic, height, title, colour)
     return canvas.figure("Three tests of a null value measured on the log-likelihood, and placed on the χ² curve.")
@@ -217,13 +218,7 @@ def _flag(panel: Panel, x: Expr, height: float, title: str, colour: str) -> None
     panel.segments(shown, 0, shown, height, colour, strokeWidth=3)
     panel.guess_marker(shown, height, colour)
     words = np.where(x > panel.x.high, f"{title}: further out", title)
-    _clear_text(panel, shown, height, words, **beside(panel, x))
-
-
-def _clear_text(panel: Panel, x: Any, y: Any, words: Any, **style: Any) -> None:
-    """Text that stays readable where a line crosses it."""
-    panel.text(x, y, words, stroke=Expr("background"), strokeWidth=4, strokeJoin="round", **style)
-    panel.text(x, y, words, **style)
+    panel.clear_text(shown, height, words, **beside(panel, x))
 
 
 def _chi_square(x: np.ndarray) -> np.ndarray:

@@ -45,7 +45,7 @@ def by_eye(fit: Fit, x_label: str, y_label: str, start: Sequence[float], at: flo
 def with_bells(fit: Fit, x_label: str, y_label: str, start: Sequence[float]) -> Figure:
     view = LinkedView("guess", landscape.of_regression(fit), start, discovery=True)
     view.read_out("log", "below")
-    scatter = Scatter(view, _NORMAL, Axis.around(x_label, view.landscape.rows["v"], 0.1), y_label, 280, margin=0.25)
+    scatter = Scatter(view, _NORMAL, Axis(x_label, 0, 1.1 * view.landscape.rows["v"].max()), y_label, 280, margin=0.3)
     scatter.bells_on_points(view.guess[2])
     scatter.points()
     scatter.lines()
@@ -85,6 +85,7 @@ def with_squares(fit: Fit, x_label: str, y_label: str, start: Sequence[float] | 
     first = choose(canvas.shown, canvas.value(least), 0)
     height = choose(canvas.shown, canvas.value(hill.top), canvas.value(loglik(0)))
     trade.segments(first, height, ends[1], loglik(ends[1]), palette.DATA, **dotted)
+    view.key("The log-likelihood for each sum", palette.DATA, "dashed")
     with canvas.answer():
         trade.text(least, hill.top, "no line does better", align="left", dx=14, dy=-10)
     trade.peak_marker(least, hill.top)

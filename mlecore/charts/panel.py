@@ -151,6 +151,11 @@ class Panel:
         defaults = {"fill": palette.INK, "fontSize": 12 * self.canvas.zoom, "baseline": "middle"}
         self._mark("text", {"x": x, "y": y, "text": text}, defaults | style | {"pinned": True})
 
+    def clear_text(self, x: Any, y: Any, text: Any, **style: Any) -> None:
+        """Text that stays readable where a line crosses it."""
+        self.text(x, y, text, stroke=Expr("background"), strokeWidth=4, strokeJoin="round", **style)
+        self.text(x, y, text, **style)
+
     def guess_marker(self, x: Any, y: Any, colour: str = palette.GUESS, **style: Any) -> None:
         ring = {"size": 190 * self.canvas.zoom, "stroke": Expr("background"), "strokeWidth": 2}
         self.dots(x, y, colour, pinned=True, **(ring | style))

@@ -31,7 +31,6 @@ _LOOKS = (
 )
 _MOST_DOTS = 200
 _MOST_CROSSES = 60
-_HALO = {"stroke": Expr("background"), "strokeWidth": 3, "strokeJoin": "round", "strokeOpacity": 0.85}
 
 
 def race_view(race: Race, followed: str, name: str, movable: bool = False, finished: bool = True) -> Figure:
@@ -56,7 +55,7 @@ def race_view(race: Race, followed: str, name: str, movable: bool = False, finis
     view.distances()
     canvas.legend(*view.keys)
     with canvas.answer():
-        canvas.legend(("Maximum", palette.MAXIMUM, "diamond"))
+        canvas.legend(("Maximum", palette.MAXIMUM, "diamond"), ("Best fit", palette.MAXIMUM, "line"))
     return canvas.figure(
         "The path of each search over the log-likelihood, the data with the curve at the current step, and the "
         "distance below the maximum against the number of evaluations."
@@ -147,8 +146,7 @@ class _View:
         }
         panel.guess_marker(at_x, at_y, size=85 * self.canvas.zoom, **ring)
         aside = beside(panel, at_x) | {"dy": choose(panel.y.position(at_y) > 0.5, 14, -16)}
-        for halo in (_HALO, {}):
-            panel.text(at_x, at_y, choose(seen | ~self.shown, "", "off the picture"), **aside, **halo)
+        panel.clear_text(at_x, at_y, choose(seen | ~self.shown, "", "off the picture"), **aside)
 
     def hill(self, axes: list[Axis], invitation: str) -> Panel:
         problem, top = self.problem, self.problem.landscape

@@ -13,6 +13,9 @@ from mlecore.inference import landscape
 from mlecore.inference.fit import Fit
 from mlecore.models import Response
 
+_MOST_WITH_RESIDUALS = 60
+"""More strokes would bury the sideways distributions."""
+
 
 def regression_view(
     fit: Fit, x_label: str, y_label: str, link_switch: bool = False, discovery: bool = False, name: str = "guess"
@@ -27,8 +30,9 @@ def line_view(view: LinkedView, response: Response, x_label: str, y_label: str, 
     canvas, hill = view.canvas, view.landscape
     linked = canvas.switch(Part("link", about=None), "Link scale") if link_switch else None
     view.read_out("log", "below")
-    scatter = Scatter(view, response, Axis.around(x_label, hill.rows["v"], 0.06), y_label, 260, linked)
-    scatter.residuals()
+    scatter = Scatter(view, response, Axis.around(x_label, hill.rows["v"], 0.06), y_label, 260, linked, margin=0.16)
+    if hill.weights.sum() <= _MOST_WITH_RESIDUALS:
+        scatter.residuals()
     scatter.points()
     scatter.sideways()
     scatter.lines()
@@ -47,7 +51,7 @@ def pair_view(fit: Fit, pair: Sequence[str], name: str = "pair") -> Figure:
     """The surface alone, over any two coefficients of a regression. The other coefficients follow their ridge."""
     hill = landscape.of_regression(fit, pair)
     named = [
-        p if key == "Intercept" else replace(p, meaning="effect of")
+        p if key == "Intercept" else replace(p, meaning="slope for")
         for key, p in zip(pair, hill.parameters, strict=False)
     ]
     view = LinkedView(name, replace(hill, parameters=(*named, *hill.parameters[2:])))

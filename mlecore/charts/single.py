@@ -38,7 +38,9 @@ def two_views(
     canvas, y, best = view.canvas, hill.rows["y"][0], (hill.peak[0], *values[1:])
     outcomes = Outcomes.around(family, known, label, y, values, best, (float(window.at(0.6)), *values[1:]))
     top = min(1.3 * max(outcomes.tallest(best), np.exp(hill.top)), 1.05 if family.discrete else np.inf)
-    view.read_out("likelihood", "relative")
+    view.read_out("likelihood")
+    with canvas.answer():
+        canvas.readout("Likelihood of the best", text.from_log(canvas.value(hill.top)), "best")
     height, guess = np.exp(view.loglik), [view.guess[0], *map(canvas.value, values[1:])]
     left = canvas.panel(outcomes.axis, Axis(outcomes.measure, 0, top), "The distribution under your guess")
     outcomes.draw(left, guess, palette.GUESS, live=True)
@@ -47,6 +49,7 @@ def two_views(
     for panel in (left, right):
         panel.horizontal(height, palette.DATA, strokeWidth=1, strokeDash=palette.DOTTED)
     left.guess_marker(y, height)
+    left.clear_text(y, height, f"at your {formatting.number(y, 7)}", dy=-17)
     let_move(view, left, outcomes, [0], guess)
     view.key(f"The {outcomes.measure} of your {formatting.number(y, 7)}", palette.DATA, "block")
     view.key("Likelihood", palette.MAXIMUM, "line")

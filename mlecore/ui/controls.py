@@ -7,6 +7,7 @@ separate memory, and so a fresh default, for each value of something else, such 
 from __future__ import annotations
 
 import json
+from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from typing import Any, TypeVar
@@ -62,16 +63,28 @@ def _linked(
         with suppress(ValueError):
             value = parse(text)
 
+    own_key = _widget_holding(name, value)
+
     def change() -> None:
-        entered = st.session_state[name]
+        entered = st.session_state[own_key]
         assign(key, write(default if entered is None else entered), scope, private)
 
-    # Setting a widget to the value that it has would undo what the visitor is typing.
-    if name not in st.session_state or st.session_state[name] != value:
-        st.session_state[name] = value
-    widget(key=name, on_change=change)
+    widget(key=own_key, on_change=change)
     now.shown[key] = write(value)
     return value
+
+
+def _widget_holding(name: str, value: Any) -> str:
+    """The key of a widget with this value. One that has another is replaced, not set.
+
+    A message that is already on its way from the browser holds the old value, and would pass for a change back to it.
+    """
+    state, editions = st.session_state, st.session_state.setdefault("editions", Counter())
+    if state.get(f"{name}.~{editions[name]}", value) != value:
+        editions[name] += 1
+    key = f"{name}.~{editions[name]}"
+    state.setdefault(key, value)
+    return key
 
 
 def _among(options: Mapping[str, str]) -> Callable[[str], str]:

@@ -174,6 +174,17 @@ def test_damaged_storage_starts_afresh(tab, damage):
     assert "801" in json.dumps(tab.page.evaluate("localStorage['likelihood-lab']"))
 
 
+def test_a_message_on_its_way_does_not_undo_next(new_tab):
+    tab = new_tab().open("optimizers", v=2, present=1)
+    # On a slow device the race reports its reveal after Next has been pressed, with the old step beside it.
+    tab.page.context.new_cdp_session(tab.page).send("Emulation.setCPUThrottlingRate", {"rate": 3})
+    tab.page.keyboard.press("r")
+    tab.page.locator(".st-key-verdict").wait_for()
+    tab.page.keyboard.press("ArrowRight")
+    tab.page.wait_for_function("() => location.search.includes('step=nan')")
+    assert "step=nan" in tab.settle().settle().page.url
+
+
 def test_blocked_storage_is_mentioned_once(tab):
     tab.page.add_init_script("Storage.prototype.setItem = () => { throw new DOMException('no', 'SecurityError') }")
     tab.open("normal_mle").type("801").click("OK").click("Next").click("Previous")

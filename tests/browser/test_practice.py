@@ -49,8 +49,9 @@ def test_a_hidden_hill_is_climbed_by_dragging(tab, lesson, key):
     guess = tab.drag((0.5, 0.5), (*top, 0.5)[:2]).controls()
     expect(click(tab, "Check").page.get_by_text("Right.", exact=True)).to_be_visible()
     assert (tab.controls(), done(tab)) == (guess, key)
-    assert (-math.log(tab.figure("relative")) if climb.fit.n == 1 else tab.figure("below")) < 0.01
-    assert tab.press("Jump to the maximum").settle().figure("below") == 0
+    name, at_top = ("relative", 1) if climb.fit.n == 1 else ("below", 0)
+    assert abs(tab.figure(name) - at_top) < 0.01
+    assert tab.press("Jump to the maximum").settle().figure(name) == at_top
     expect(card.get_by_text("Right.", exact=True)).to_be_visible()
 
 

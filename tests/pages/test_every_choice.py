@@ -7,7 +7,7 @@ import pytest
 
 from mlecore.families import FAMILIES
 from mlecore.ui.syllabus import PAGES
-from tests.pages.visitor import STEPS, Visitor
+from tests.pages.visitor import STEPS, Visitor, name_of
 
 FIXED_DATA = ("multiply", "constant", "recap")
 EXTREMES = [0, 1, -1, 2, 0.5, 1e-12, 1e-6, 1e6, 1e12, -1e12, 37]
@@ -44,10 +44,9 @@ def test_each_choice_of_each_step(page, step):
     assert not visitor.errors
     assert not visitor.warnings
     assert_sound(visitor)
-    for key in [
-        w.key for w in visitor.widgets() if w.type in ("selectbox", "button_group", "toggle") and ".step" not in w.key
-    ]:
-        if key not in [w.key for w in visitor.widgets()]:
+    kinds = ("selectbox", "button_group", "toggle")
+    for key in [name_of(w) for w in visitor.widgets() if w.type in kinds and ".step" not in w.key]:
+        if key not in map(name_of, visitor.widgets()):
             continue
         first = visitor.widget(key).value
         for value in visitor.choices(key):

@@ -53,7 +53,7 @@ class Visitor:
 
     def widget(self, key):
         """The control with this name in links, or this Streamlit key."""
-        (found,) = [w for w in self.widgets() if w.key == key or w.key.split(".")[:2] == [self.page, key]]
+        (found,) = [w for w in self.widgets() if key in (w.key, name_of(w)) or w.key.split(".")[:2] == [self.page, key]]
         return found
 
     def click(self, label):
@@ -99,6 +99,11 @@ class Visitor:
             {data.name: pa.ipc.open_stream(data.data.data).read_pandas() for data in node.proto.datasets}
             for node in self.app.get("vega_lite_chart")
         ]
+
+
+def name_of(widget):
+    """Its key, without the edition."""
+    return widget.key.partition(".~")[0]
 
 
 def with_table(frame, page):
