@@ -48,7 +48,9 @@ class StudentT(Family):
         return stdtr(df, (y - mu) / sigma)
 
     def quantile(self, q: Any, mu: Any, sigma: Any, df: Any) -> Any:
-        return mu + sigma * np.where(q > 0, stdtrit(df, q), -np.inf)[()]
+        # At 0 and 1, SciPy gives NaN or the wrong infinity, depending on its version.
+        size = np.where((q == 0) | (q == 1), np.inf, stdtrit(df, q))
+        return mu + sigma * np.copysign(size, q - 0.5)
 
     def sample(self, rng: np.random.Generator, size: Any, mu: Any, sigma: Any, df: Any) -> Any:
         return mu + sigma * rng.standard_t(np.minimum(df, 1e100), size)

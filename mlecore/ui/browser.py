@@ -1,4 +1,4 @@
-"""Python's side of the exchange with `browser.js`, which keeps the view, writes the address and follows the charts."""
+"""Python's side of the exchange with the scripts in `js/`, which keep the view and write the address."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""Python's working copy of what the visitor's browser keeps. `browser.js` owns it, and docs/storage.md has the format.
+"""Python's working copy of what the visitor's browser keeps. The browser owns it, and docs/storage.md has the format.
 
 Every control reads its value from here and writes its changes here, as the text that a link would hold.
 """
