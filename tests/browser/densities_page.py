@@ -7,8 +7,8 @@ from mlecore.charts import text
 from mlecore.charts.canvas import Canvas
 from mlecore.charts.panel import Axis
 from mlecore.families import FAMILIES
-from mlecore.ui import links
-from mlecore.ui.display import show
+from mlecore.ui import view
+from mlecore.ui.charts import show
 
 
 def cases(family, count=60):
@@ -30,7 +30,7 @@ CASES = {name: cases(family) for name, family in FAMILIES.items()}
 
 if __name__ == "__main__":
     st.title("Densities")
-    links.begin("densities")
+    view.begin("densities")
     for name, columns in CASES.items():
         canvas = Canvas(name)
         canvas.panel(Axis(None, 0, 1), Axis(None, 0, 1), height=10)
