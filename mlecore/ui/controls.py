@@ -66,8 +66,10 @@ def _linked(
     own_key = _widget_holding(name, value)
 
     def change() -> None:
-        entered = st.session_state[own_key]
-        assign(key, write(default if entered is None else entered), scope, private)
+        # Streamlit also calls back for a widget that has been replaced.
+        if own_key == _latest_widget(name):
+            entered = st.session_state[own_key]
+            assign(key, write(default if entered is None else entered), scope, private)
 
     widget(key=own_key, on_change=change)
     now.shown[key] = write(value)
@@ -79,12 +81,14 @@ def _widget_holding(name: str, value: Any) -> str:
 
     A message that is already on its way from the browser holds the old value, and would pass for a change back to it.
     """
-    state, editions = st.session_state, st.session_state.setdefault("editions", Counter())
-    if state.get(f"{name}.~{editions[name]}", value) != value:
-        editions[name] += 1
-    key = f"{name}.~{editions[name]}"
-    state.setdefault(key, value)
-    return key
+    if st.session_state.get(_latest_widget(name), value) != value:
+        st.session_state["editions"][name] += 1
+    st.session_state.setdefault(_latest_widget(name), value)
+    return _latest_widget(name)
+
+
+def _latest_widget(name: str) -> str:
+    return f"{name}.~{st.session_state.setdefault('editions', Counter())[name]}"
 
 
 def _among(options: Mapping[str, str]) -> Callable[[str], str]:

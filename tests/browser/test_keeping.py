@@ -177,7 +177,7 @@ def test_damaged_storage_starts_afresh(tab, damage):
 def test_a_message_on_its_way_does_not_undo_next(new_tab):
     tab = new_tab().open("optimizers", v=2, present=1)
     # On a slow device the race reports its reveal after Next has been pressed, with the old step beside it.
-    tab.page.context.new_cdp_session(tab.page).send("Emulation.setCPUThrottlingRate", {"rate": 3})
+    tab.page.context.new_cdp_session(tab.page).send("Emulation.setCPUThrottlingRate", {"rate": 4})
     tab.page.keyboard.press("r")
     tab.page.locator(".st-key-verdict").wait_for()
     tab.page.keyboard.press("ArrowRight")
