@@ -64,7 +64,7 @@ def bells() -> None:
     fit = fitted(cars)
     lesson.brief(
         "Let the line be the *mean* distance at each speed, with cars scattering around it in a [[normal "
-        "distribution]]. That puts a bell on its side at every car. The black bar at a car shows its [[density]] under "
+        "distribution]]. That puts a bell on its side at every car. The thick bar at a car shows its [[density]] under "
         "that bell, and vanishes far out in the tail. The logs of the ten densities add up to the [[log-likelihood]].",
         "Move the line to make the log-likelihood high, then adjust the bells’ width σ. Commit when you are done.",
     )
