@@ -65,9 +65,12 @@ _DRAG = """async ([x, y, moves]) => {
         const sent = performance.now(), angle = move / 7;
         const place = {clientX: x + 70 * Math.cos(angle), clientY: y + 50 * Math.sin(angle), bubbles: true};
         document.body.dispatchEvent(new PointerEvent('pointermove', place));
-        await new Promise(done => { const {port1, port2} = new MessageChannel(); port1.onmessage = done;
-        port2.postMessage(0) }); times.push(performance.now() - sent); } return [times, moves / (await frame() - began)
-        * 1000];
+        const {port1, port2} = new MessageChannel();
+        await new Promise(done => { port1.onmessage = done; port2.postMessage(0) });
+        times.push(performance.now() - sent);
+    }
+    // There is a frame before each move, and one after the last.
+    return [times, 1000 * (moves + 1) / (await frame() - began)];
 }"""
 
 # Notes the release of the pointer, and the end of the last frame in which a chart changed, as SVG or on a canvas.

@@ -89,8 +89,9 @@ def logistic() -> None:
     answer(
         f"At the maximum, {fixed(fit.loglik)}, each extra unit of {plain(data.x)} multiplies the odds by "
         f"{factor_per_unit(fit)}, so they {'rise' if fit.theta[1] > 0 else 'fall'}. "
-        + "In 1986 such seals failed and the shuttle Challenger was lost. It was launched at 36 °F, far colder than "
-        "any of these flights." * (data.source == "challenger")
+        + "The hill is a thin ridge because these temperatures are far from 0. In 1986 such seals failed and the "
+        "shuttle Challenger was lost. It was launched at 36 °F, far colder than any of these flights."
+        * (data.source == "challenger")
     )
     with mathematics():
         st.markdown("The binomial distribution counts the successes in N tries. For a single yes or no, N is 1.")

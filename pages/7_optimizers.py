@@ -86,7 +86,9 @@ def the_race() -> None:
         say("\n".join(f"- {words}" for words in HOW.values()))
     lesson.brief(
         "A computer cannot see the hill. It can only ask how high one point is, and each such *evaluation* costs "
-        f"time. Five methods race here. {HOW[method]} “The five methods” describes the rest.",
+        "time. Five methods race here. Gradient ascent follows the slope, Newton measures the [[curvature]] too, BFGS "
+        "learns it on the way, Nelder–Mead only compares heights, and annealing jumps at random. The orange marks "
+        f"show how {titles[method]} chooses its next step.",
         "Press on the hill to choose a start, and predict which search will finish first. Then press Play. Distances "
         "and evaluations are on log scales.",
     )

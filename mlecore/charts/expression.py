@@ -144,24 +144,20 @@ def totals(*terms: Expr) -> list[Expr]:
     return [Expr(f"datum.sum_{name}", summed) for name in names]
 
 
-def joined(piece: Expr, batch: Expr) -> Expr:
-    """For each value of `batch`, the pieces of text from its rows, run together."""
+def joined(piece: Expr, batch: Expr, first: Expr | None = None) -> Expr:
+    """For each value of `batch`, the pieces of text from its rows, run together.
+
+    Only the table's `first` few rows may be wanted. Each batch must then be named by the position of its first row.
+    """
     rows = common_source(piece, batch)
     assert rows is not None, "only a column can be joined"
     named = [{"calculate": piece.text, "as": "piece"}, {"calculate": batch.text, "as": "batch"}]
     gather = {"aggregate": [{"op": "values", "field": "piece", "as": "rows"}], "groupby": ["batch"]}
     steps = (*rows.transform, *calculations(piece, batch), *named, gather)
-    return Expr("join(pluck(datum.rows, 'piece'), '')", Source(rows.data, steps, rows.signals | piece.signals))
-
-
-def tally(group: Expr) -> tuple[Expr, Expr]:
-    """The different values in a column, and how many rows have each."""
-    rows = group.source
-    assert rows is not None, "only a column can be tallied"
-    count = {"aggregate": [{"op": "count", "as": "count"}], "groupby": ["group"]}
-    steps = (*rows.transform, *calculations(group), {"calculate": group.text, "as": "group"}, count)
-    counted = Source(rows.data, steps, rows.signals | group.signals)
-    return Expr("datum.group", counted), Expr("datum.count", counted)
+    pieces = Expr("pluck(datum.rows, 'piece')", Source(rows.data, steps, rows.signals | piece.signals))
+    if first is not None:
+        pieces = vega("slice({}, 0, max({} - datum.batch, 0))", pieces, first)
+    return vega("join({}, '')", pieces)
 
 
 def only(condition: Expr, *columns: Expr) -> list[Expr]:

@@ -202,23 +202,21 @@ def three_tests(section: Section) -> Figure:
     reference.vertical(2 * _CUT, palette.DATA, strokeWidth=1, strokeDash=palette.DASHED)
     reference.text(2 * _CUT, 0.48, "p < 0.05 beyond 3.84", align="left", dx=5)
     canvas.readout(f"Null value of {example.symbol}", text.number(null), "null")
-    for title, measure, statistic, colour, height in (
+    flags = (
         ("Likelihood ratio", "2 × drop", ratio, palette.MAXIMUM, 0.38),
         ("Wald", "(distance ÷ error)²", ((null - peak) / se) ** 2, palette.RIVAL, 0.28),
         ("Score", "slope², rescaled", score, palette.EXTRA, 0.18),
-    ):
+    )
+    for title, measure, statistic, colour, height in flags:
         canvas.readout(f"{title} test", text.join(text.fixed(statistic, 2), ", p ", _p_text(statistic)), title)
         canvas.legend((f"{title}: {measure}", colour, "block"))
-        _flag(reference, statistic, height, title, colour)
+        reference.segments(shown := np.minimum(statistic, reference.x.high), 0, shown, height, colour, strokeWidth=3)
+        reference.guess_marker(shown, height, colour)
+    # After every pole, so that none crosses a name.
+    for title, _, statistic, _, height in flags:
+        words = np.where(statistic > reference.x.high, f"{title}: further out", title)
+        reference.clear_text(statistic, height, words, **beside(reference, statistic))
     return canvas.figure("Three tests of a null value measured on the log-likelihood, and placed on the χ² curve.")
-
-
-def _flag(panel: Panel, x: Expr, height: float, title: str, colour: str) -> None:
-    shown = np.minimum(x, panel.x.high)
-    panel.segments(shown, 0, shown, height, colour, strokeWidth=3)
-    panel.guess_marker(shown, height, colour)
-    words = np.where(x > panel.x.high, f"{title}: further out", title)
-    panel.clear_text(shown, height, words, **beside(panel, x))
 
 
 def _chi_square(x: np.ndarray) -> np.ndarray:

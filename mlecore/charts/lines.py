@@ -10,7 +10,7 @@ import numpy as np
 
 from mlecore.charts import palette, text
 from mlecore.charts.contours import draw_contours
-from mlecore.charts.expression import Expr, choose, totals, vega
+from mlecore.charts.expression import Expr, choose, vega
 from mlecore.charts.figure import Figure, Part
 from mlecore.charts.linked import LinkedView
 from mlecore.charts.lookup import MovingAxis
@@ -27,6 +27,12 @@ _NORMAL = REGRESSIONS["normal"]
 def _line_alone(fit: Fit, start: Sequence[float] | None, discovery: bool) -> LinkedView:
     """σ is held at its estimate."""
     return LinkedView("guess", landscape.of_regression(fit).over([0, 1]), start, discovery=discovery)
+
+
+def _sum_of_squares(view: LinkedView, fit: Fit) -> Expr:
+    """Of the guess's residuals. It comes from the log-likelihood, which condensed rows keep exactly."""
+    variance, top = view.canvas.value(fit.theta[2] ** 2), view.canvas.value(view.landscape.top)
+    return variance * (view.canvas.value(fit.n) + 2 * np.maximum(top - view.loglik, 0))
 
 
 def by_eye(fit: Fit, x_label: str, y_label: str, start: Sequence[float], at: float, units: Sequence[str]) -> Figure:
@@ -60,7 +66,7 @@ def with_squares(fit: Fit, x_label: str, y_label: str, start: Sequence[float] | 
     view = _line_alone(fit, start, discovery)
     canvas, hill, n = view.canvas, view.landscape, fit.n
     sigma, least = fit.theta[2], n * fit.theta[2] ** 2
-    squares = canvas.value(least) + canvas.value(2 * sigma**2) * np.maximum(canvas.value(hill.top) - view.loglik, 0)
+    squares = _sum_of_squares(view, fit)
     canvas.readout("Sum of the squares", text.number(squares, 5), "squares")
     view.read_out("log", "below")
     scatter = Scatter(view, _NORMAL, Axis.around(x_label, hill.rows["v"], 0.1), y_label, 280, margin=0.2)
@@ -159,9 +165,8 @@ def centring(raw: Fit, centred: Fit, x_label: str, y_label: str, starts_centred:
 def against_flat(fit: Fit, x_label: str, y_label: str) -> Figure:
     """Your line beside the flat one through the mean, which R² compares it with."""
     view = _line_alone(fit, None, discovery=False)
-    canvas, hill, (a, b) = view.canvas, view.landscape, view.guess
-    y, row = hill.rows["y"], view.row
-    (left,) = totals(view.weight * (row["y"] - a - b * row["v"]) ** 2)
+    canvas, hill = view.canvas, view.landscape
+    y, left = hill.rows["y"], _sum_of_squares(view, fit)
     flat = canvas.value(np.sum((y - y.mean()) ** 2))
     canvas.readout("Squares about the flat line", text.number(flat, 5), "flat")
     canvas.readout("Squares about your line", text.number(left, 5), "squares")

@@ -27,10 +27,11 @@ Reading = Literal["log", "below", "likelihood", "relative"]
 
 ALL_READINGS: tuple[Reading, ...] = ("log", "likelihood", "below", "relative")
 LOG_READINGS: tuple[Reading, ...] = ("log", "below")
-_MOST_ROWS = 1000
-_ENOUGH_ROWS = 100
+_FEW_ROWS = 200
+_ROW_COUNTS = (24, 80, _FEW_ROWS, 1000)
+"""The browser adds up the fewest of these that give the log-likelihood. The first needs sufficient statistics."""
 _SHOWN_ERROR = 5e-4
-_MOST_TERMS = 100
+_MOST_TERMS = 60
 
 
 def title_of(parameter: Parameter) -> str:
@@ -67,7 +68,11 @@ class LinkedView:
             self.canvas.control(_short_title(parameter), value, axis, parameter.domain)
             for parameter, value, axis in zip(landscape.parameters, self.start, self.axes, strict=True)
         ]
-        self.condensed = condense(landscape, self.ranges, _ENOUGH_ROWS if landscape.sufficient else _MOST_ROWS)
+        first = 0 if landscape.sufficient else 1 if len(landscape.weights) > _FEW_ROWS else 2
+        for most in _ROW_COUNTS[first:]:
+            self.condensed = condense(landscape, self.ranges, most)
+            if self.condensed.error < landscape.error + _SHOWN_ERROR / 10:
+                break
         self._quickest = landscape if landscape.total else self.condensed
         self.row, self.weight = self.send_rows(self.condensed)
         (self.loglik,) = totals(self.weight * landscape.term(self.row, *self.point))

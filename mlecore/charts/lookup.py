@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from mlecore.charts.canvas import Canvas
-from mlecore.charts.expression import Expr, choose, vega
+from mlecore.charts.expression import Expr, as_expr, choose, named, vega
 from mlecore.charts.panel import Axis, Panel
 
 _POINTS = 6
@@ -25,6 +25,17 @@ def _sent(canvas: Canvas, values: Any) -> Expr:
 def entry(canvas: Canvas, values: Any, index: Any) -> Expr:
     """The entry of `values` nearest to `index`."""
     return vega("toNumber({}[{}])", _sent(canvas, values), np.clip(np.rint(index), 0, np.size(values) - 1))
+
+
+def rank(canvas: Canvas, values: Any, limit: Expr, row: Any = 0) -> Expr:
+    """How many entries in one row of `values` are at most `limit`. Halving finds it without visiting them all."""
+    ordered = np.sort(np.clip(np.atleast_2d(values), -1e300, 1e300))
+    length, entries = ordered.shape[1], _sent(canvas, ordered)
+    size, count = canvas.value(length), as_expr(0)
+    for stride in 2 ** np.arange(length.bit_length())[::-1]:
+        reached = (count + stride <= size) & (vega("{}[{}]", entries, row * size + count + (stride - 1)) <= limit)
+        count = named(count + stride * reached)
+    return count
 
 
 def interpolated(canvas: Canvas, values: Any, index: Any) -> Expr:

@@ -14,7 +14,7 @@ import numpy as np
 
 from mlecore.charts import palette
 from mlecore.charts.drag import POINTER_X, POINTER_Y, Control, Spec, Track
-from mlecore.charts.expression import Expr, as_expr, joined, vega
+from mlecore.charts.expression import Expr, as_expr, choose, joined, vega
 
 if TYPE_CHECKING:
     from mlecore.charts.canvas import Canvas
@@ -115,33 +115,37 @@ class Panel:
         defaults = {"fill": colour, "filled": True, "size": 45, "opacity": 1, "strokeWidth": 0}
         self._mark("point", {"x": x, "y": y}, defaults | style | {"pinned": pinned})
 
-    def cloud(self, x: Any, y: Any, colour: str, diameter: float, opacity: float) -> None:
-        """Many dots, drawn as a few paths: a thousand marks would slow every frame."""
+    def cloud(self, x: Any, y: Any, colour: str, diameter: float, opacity: float, first: Expr | None = None) -> None:
+        """Many dots, or the `first` few, drawn as a few paths: a thousand marks would slow every frame."""
         if isinstance(x, Expr):
             batch = Expr("datum.batch", x.source)
         else:
             x, y, batch = self.canvas.table(x=x, y=y, batch=np.arange(len(x)) % BATCHES)
-        dot = vega("'M' + {} + ',' + {} + 'h0.01'", *self.pixels(x, y))
+        dot = vega("'M' + round(4 * {}) / 4 + ',' + round(4 * {}) / 4 + 'h0.01'", *self.pixels(x, y))
         width = self.canvas.value(diameter) * self.canvas.zoom
         pen = {
             "stroke": colour,
-            "strokeCap": "round",
+            # Round ends are slow to paint, and a small dot's shape cannot be seen.
+            "strokeCap": choose(width < 5, "square", "round"),
             "strokeWidth": width,
             "strokeOpacity": self.canvas.value(opacity),
         }
         # The style sheet gives a cloud that stays still a layer of its own, so that it is not painted in every frame.
-        is_still = dot.source is not None and not dot.source.transform
-        self.path(dot, batch, name=f"{self.name}_cloud" if is_still else None, **pen)
+        is_still = first is None and dot.source is not None and not dot.source.transform
+        self._shapes(joined(dot, batch, first), pen, name=f"{self.name}_cloud" if is_still else None)
 
     def strokes(self, x: Any, y: Any, x2: Any, y2: Any, colour: str, **style: Any) -> None:
         """Many segments that move, drawn as one path. They stop at the panel's edges."""
         piece = vega("'M' + {} + ',' + {} + 'L' + {} + ',' + {}", *self.pixels(x, y), *self.pixels(x2, y2))
         self.path(piece, stroke=colour, **style)
 
-    def path(self, piece: Expr, batch: Any = 0, clipped: bool = False, name: str | None = None, **style: Any) -> None:
+    def path(self, piece: Expr, batch: Any = 0, clipped: bool = False, **style: Any) -> None:
         """For each value of `batch`, one SVG path from the pieces in its rows, which are in pixels."""
+        self._shapes(joined(piece, as_expr(batch)), style, clipped)
+
+    def _shapes(self, shape: Expr, style: Spec, clipped: bool = False, name: str | None = None) -> None:
         # A shape of size 4 is drawn at its own scale.
-        style = {"shape": joined(piece, as_expr(batch)), "size": 4, "opacity": 1} | style
+        style = {"shape": shape, "size": 4, "opacity": 1} | style
         self.canvas.add_mark("point", {"x": as_expr(0), "y": as_expr(0)}, style, self.name if clipped else None, name)
 
     def pixels(self, x: Any, y: Any, pinned: bool = True) -> tuple[Expr, Expr]:

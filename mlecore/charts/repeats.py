@@ -10,8 +10,9 @@ import numpy as np
 from mlecore.charts import palette, text
 from mlecore.charts.canvas import Canvas
 from mlecore.charts.drag import Control
-from mlecore.charts.expression import Expr, choose, only, tally, totals, vega
+from mlecore.charts.expression import Expr, choose, only, vega
 from mlecore.charts.figure import Figure
+from mlecore.charts.lookup import rank
 from mlecore.charts.panel import BATCHES, Axis, Panel
 from mlecore.charts.samples import Outcomes
 from mlecore.domains import Domain
@@ -23,6 +24,7 @@ PLOTS, SURVEYS = 100, 1000
 _SIDE = 5
 """A plot has room for this many seedlings each way."""
 _MOST_BARS = 14
+_BATCH = 50
 _UNIT = Axis(None, 0, 1)
 
 
@@ -45,8 +47,8 @@ class Repeats:
 
     def count(self, low: Any, high: Any) -> Expr:
         """How many of these ranges hold the guess."""
-        low, high = self.canvas.table(low=np.append(low[low < high], 0), high=np.append(high[low < high], 0))
-        return totals(choose((low <= self.guess) & (self.guess < high), 1, 0))[0]
+        low, high = np.append(low[low < high], np.inf), np.append(high[low < high], np.inf)
+        return rank(self.canvas, low, self.guess) - rank(self.canvas, high, self.guess)
 
     def field(self, title: Any, column: int = 0, height: int = 260) -> Panel:
         panel = self.canvas.panel(_UNIT, _UNIT, title, column, height)
@@ -87,18 +89,22 @@ def _draw_plots(view: Repeats, steps: np.ndarray, found: int, rng: np.random.Gen
     # Each seedling has a patch of its own, so that none hides another.
     patches = rng.permuted(np.tile(np.arange(_SIDE**2)[:, None], PLOTS), axis=0)
     x, y = (0.1 + 0.8 * (at + rng.uniform(0.35, 0.65, at.shape)) / _SIDE for at in divmod(patches, _SIDE))
-    plot, x, y, _ = view.between(steps[1:], np.inf, plot=np.arange(PLOTS), x=x, y=y, batch=0)
+    order = np.argsort(steps[1:], axis=None)[: np.isfinite(steps[1:]).sum()]
+    # The browser leaves a batch alone unless some seedling in it comes or goes.
+    batch = np.arange(order.size) // _BATCH * _BATCH
+    plot, x, y, _ = view.canvas.table(plot=order % PLOTS, x=x.flat[order], y=y.flat[order], batch=batch)
+    grown = rank(view.canvas, steps[1:].flat[order], view.guess)
     diameter = np.clip(np.minimum(panel.width / across, panel.height * across / PLOTS) / 7, 3.5, 9) / view.canvas.zoom
-    panel.cloud(*_place(plot, across, PLOTS, (x, y)), palette.INK, diameter, 0.9)
+    panel.cloud(*_place(plot, across, PLOTS, (x, y)), palette.INK, diameter, 0.9, grown)
 
 
 def _draw_shares(view: Repeats, steps: np.ndarray, found: int) -> None:
     canvas = view.canvas
     outcomes = Outcomes(view.family, {}, Axis("seedlings in a plot", -0.5, _MOST_BARS + 0.5, whole=True))
     panel = canvas.panel(outcomes.axis, Axis("share of plots", 0, 0.45), "How common each count is", 1)
-    count, plots = tally(
-        *view.between(steps[: _MOST_BARS + 1], steps[1 : _MOST_BARS + 2], count=outcomes.grid()[:, None])
-    )
+    (count,) = canvas.table(count=outcomes.grid())
+    at_least, more = (rank(canvas, steps[: _MOST_BARS + 2], view.guess, count + shift) for shift in (0, 1))
+    plots = at_least - more
     panel.rectangles(count - 0.42, 0, count + 0.42, plots / PLOTS, palette.DATA)
     outcomes.draw(panel, [view.guess], palette.GUESS, live=True)
     probability = outcomes.density(found, [view.guess], canvas)

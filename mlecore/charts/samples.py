@@ -75,7 +75,7 @@ class Outcomes:
     def grid(self) -> Any:
         if self.as_bars:
             return np.arange(self.axis.low + 0.5, self.axis.high)
-        values = np.linspace(self.axis.low, self.axis.high, 163)[1:-1]
+        values = np.linspace(self.axis.low, self.axis.high, 123)[1:-1]
         return np.unique(values.round()) if self.family.discrete else values
 
     def density(self, y: Any, values: Sequence[Any], canvas: Canvas | None = None) -> Any:

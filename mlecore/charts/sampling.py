@@ -8,7 +8,7 @@ import numpy as np
 
 from mlecore.charts import palette, text
 from mlecore.charts.canvas import Canvas
-from mlecore.charts.expression import Expr, choose, only
+from mlecore.charts.expression import Expr, choose, only, vega
 from mlecore.charts.figure import Figure
 from mlecore.charts.intervals import COLOURS, METHODS
 from mlecore.charts.lookup import beside, entry
@@ -135,13 +135,12 @@ def coverage(
     reach = np.quantile(seen, [0.02, 0.95]) if seen.size else first.estimates
     title = f"{METHODS[method]} intervals from the first {RUNGS} samples"
     rungs = canvas.panel(Axis.around(example.label, [*reach, truth], 0.12), _RUNG_AXIS, title, height=310)
-    percent, row = np.meshgrid(PERCENTS, np.arange(RUNGS), indexing="ij")
-    ends, estimates = first.ends[present], first.estimates[row[present]]
-    at, *columns = canvas.table(at=percent[present], row=row[present], low=ends[:, 0], high=ends[:, 1], mid=estimates)
-    _draw_ladder(rungs, truth, COLOURS[method], *only(at == level, *columns))
-    reasons = np.where(np.isnan(first.estimates), "no maximum", "no interval")[row[~present]]
-    at, *columns = canvas.table(at=percent[~present], row=row[~present], reason=reasons)
-    place, reason = only(at == level, *columns)
+    reasons = np.where(np.isnan(first.estimates), "no maximum", "no interval")
+    row, estimate, reason = canvas.table(row=np.arange(RUNGS), mid=first.estimates, reason=reasons)
+    low, high = (entry(canvas, first.ends[..., end], (level - PERCENTS[0]) * RUNGS + row) for end in (0, 1))
+    absent = vega("isNaN({})", low)
+    _draw_ladder(rungs, truth, COLOURS[method], *only(~absent, row, low, high, estimate))
+    place, reason = only(absent, row, reason)
     rungs.text(truth, place, text.join("× ", reason), align="left", dx=5, fontSize=10 * canvas.zoom)
 
     lowest = min(100 * (c.share - 2 * c.error).min() for c in found.methods.values())
@@ -213,7 +212,8 @@ _RUNG_AXIS = Axis(None, -1, RUNGS)
 def _draw_ladder(panel: Panel, truth: float, colour: str, row: Expr, low: Expr, high: Expr, estimate: Expr) -> None:
     target = panel.canvas.value(truth)
     holds = (low <= target) & (target <= high)
-    _truth_line(panel, target)
+    # It is thin here, so that a near miss can be told from a hit.
+    panel.vertical(target, palette.TRUTH, strokeWidth=1.2, strokeDash=palette.DASHED)
     ink = choose(holds, colour, palette.INK)
     panel.segments(low, row, high, row, ink, strokeWidth=choose(holds, 2, 3.5))
     panel.dots(estimate, row, ink, size=choose(holds, 22, 50))

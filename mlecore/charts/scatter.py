@@ -21,6 +21,7 @@ _MOST_RESIDUALS = 100
 _STATIONS = np.array([0.14, 0.38, 0.62, 0.86])
 _SIDEWAYS_SHARE = 0.11
 _ENDS = (0.08, 0.92)
+_BELL = np.array([-3, -2.1, -1.4, -0.6, -0.25, 0, 0.25, 0.6, 1.4, 2.1, 3])
 
 
 class Scatter:
@@ -40,7 +41,10 @@ class Scatter:
         self._linked, self._dots = linked, self.hill.thinned(_MOST_DOTS)
         a, b = (self.hill.peak or view.start)[:2]
         seen, line = _observed(self._dots), a + b * self._dots.rows["v"]
-        self.y = Axis.around(y_label, np.append(seen, response.mean(line)), margin)
+        # The opening guess gets room too, as long as that does not squeeze the data.
+        opening = response.mean(view.start[0] + view.start[1] * self._dots.rows["v"])
+        near = Axis.around(None, seen, 0.3)
+        self.y = Axis.around(y_label, np.r_[seen, response.mean(line), np.clip(opening, near.low, near.high)], margin)
         title: Any = "The data under your guess"
         title += f" ({len(self._dots.weights):,} of {len(self.hill.weights):,} shown)" * (self._dots is not self.hill)
         up = self.y
@@ -52,7 +56,7 @@ class Scatter:
         self.panel = self.canvas.panel(x, up, title, height=height)
 
     def points(self) -> None:
-        diameter, opacity = (9, 0.95) if (n := len(self._dots.weights)) <= 20 else (7, 0.85) if n <= 200 else (4, 0.5)
+        diameter, opacity = (9, 0.95) if (n := len(self._dots.weights)) <= 20 else (7, 0.85) if n <= 100 else (4, 0.6)
         self.panel.cloud(*self._send(self._dots), palette.DATA, diameter, opacity)
         self.view.key("Data", palette.DATA, "dot")
 
@@ -104,8 +108,8 @@ class Scatter:
         """A sideways normal density at each point, with a bar as long as the point's own density."""
         x, y = self.hill.rows["v"], self.hill.rows["y"]
         reach = self.canvas.value(0.55 * np.ptp(x) / len(x) * self.hill.peak[2]) / sigma
-        at, z = self.canvas.table(at=np.repeat(x, 25), z=np.tile(np.linspace(-3, 3, 25), len(x)))
-        bell = {"strokeWidth": 1.2, "interpolate": "basis", "fill": palette.GUESS, "fillOpacity": 0.12}
+        at, z = self.canvas.table(at=np.repeat(x, len(_BELL)), z=np.tile(_BELL, len(x)))
+        bell = {"strokeWidth": 1.2, "interpolate": "catmull-rom", "fill": palette.GUESS, "fillOpacity": 0.12}
         centre = self._expected(at, *self.view.point)
         self.panel.line(at + reach * np.exp(-(z**2) / 2), centre + sigma * z, palette.GUESS, at, **bell)
         at, value = self.canvas.table(at=x, value=y)
@@ -144,7 +148,7 @@ class Scatter:
         panel.vertical(stations, palette.DATA, strokeWidth=0.6, opacity=0.6)
         if response.family.discrete:
             thickness = np.clip(0.6 * panel.height / canvas.value(len(values)), 2, 7)
-            panel.strokes(at, value, reach, value, palette.GUESS, strokeWidth=thickness, strokeOpacity=0.55)
+            panel.strokes(at, value, reach, value, palette.GUESS, strokeWidth=thickness, strokeOpacity=0.8)
         else:
             bell = {"strokeWidth": 1.3, "interpolate": "basis", "fill": palette.GUESS, "fillOpacity": 0.15}
             panel.line(reach, value, palette.GUESS, at, pinned=True, **bell)

@@ -28,7 +28,7 @@ PAGES = {
         "Three plots hold 3, 2 and 5 seedlings. Now what?",
     ),
     "normal_mle": Page(
-        "pages/3_normal_mle.py", "Normal MLE", "landscape", "Ten measurements disagree. How fast is light?"
+        "pages/3_normal_mle.py", "Fitting a bell curve", "landscape", "Ten measurements disagree. How fast is light?"
     ),
     "linear_regression": Page(
         "pages/4_linear_regression.py",

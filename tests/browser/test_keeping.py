@@ -20,7 +20,7 @@ STEPS = {
     "many_observations": {"logs": "Take logs", "calculus": "The flat top"},
     "normal_mle": {"fit": "A hundred values", "regions": "How sure?"},
 }
-TITLES = {"many_observations": "Many observations", "normal_mle": "Normal MLE"}
+TITLES = {"many_observations": "Many observations", "normal_mle": "Fitting a bell curve"}
 DENSITIES = {"many_observations": stats.poisson.logpmf, "normal_mle": stats.norm.logpdf}
 
 
@@ -146,7 +146,7 @@ def test_a_new_tab_carries_on_and_a_shared_link_wins_without_erasing(tab):
     assert tab.open("normal_mle", v=2, step="regions").controls()[0] != 950, "what a link leaves out is the default"
     tab.open("normal_mle", v=2, step="fit", data="galton")
     tab.page = tab.page.context.new_page()
-    assert tab.open().click("Carry on: Normal MLE", "link").settle().controls() == own
+    assert tab.open().click("Carry on: Fitting a bell curve", "link").settle().controls() == own
 
 
 @pytest.mark.parametrize(
@@ -157,7 +157,7 @@ def test_what_a_release_stored_opens_whole(tab, stored):
     tab.page.goto(f"{tab.url}/_stcore/health")
     tab.page.evaluate("text => localStorage.setItem('likelihood-lab', text)", stored.read_text(encoding="utf-8"))
     expect(tab.open().page.get_by_text("You have solved 2 of")).to_be_visible()
-    tab.click("Carry on: Normal MLE", "link").settle()
+    tab.click("Carry on: Fitting a bell curve", "link").settle()
     expect(tab.page.get_by_role("textbox", name="Values")).to_have_value("4 9 6 7")
     assert tab.controls() == [6.25, 2.5]
     expect(tab.open("practice").page.get_by_label("Your answer")).to_have_value("0.5")

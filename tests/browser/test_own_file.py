@@ -28,7 +28,7 @@ def test_a_semicolon_file_with_decimal_commas_reaches_a_fit_and_the_lessons(tab)
     assert tab.settle().press("Jump to the maximum").figure("log_likelihood") == pytest.approx(-87.822, abs=1e-3)
     assert page.url.endswith("?v=2&step=regression")
 
-    page.get_by_role("link", name="Normal MLE").click()
+    page.get_by_role("link", name="Fitting a bell curve").click()
     tab.settle().page.get_by_role("radio", name="How sure?").click()
     tab.settle().choose("Your table")
     assert tab.settle().press("Jump to the maximum").controls()[0] == pytest.approx(30.171, abs=1e-2)

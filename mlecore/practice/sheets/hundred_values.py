@@ -28,8 +28,8 @@ def _values() -> np.ndarray:
 def _setting() -> str:
     y = _values()
     return (
-        f"The Normal MLE lesson’s {len(y)} values have the mean ȳ = {number(y.mean(), 7)}, and their squared distances "
-        f"from it add up to {number(len(y) * y.var(), 7)}."
+        f"The third lesson’s {len(y)} values have the mean ȳ = {number(y.mean(), 7)}, and their squared "
+        f"distances from it add up to {number(len(y) * y.var(), 7)}."
     )
 
 
@@ -108,7 +108,7 @@ def hundred_winner(mu: float, sigma: float, mu_b: float, sigma_b: float) -> Pred
     bells = [np.exp(FAMILIES["normal"].logpdf(along, *values)) for values in ((mu, sigma), (mu_b, sigma_b))]
     costs = "Weigh two costs. Narrow bells pay for each value in their tails, and wide ones for being low."
     return Prediction(
-        question=f"The Normal MLE lesson’s {len(y)} values have a mean of {number(y.mean(), 3)} and a standard "
+        question=f"The third lesson’s {len(y)} values have a mean of {number(y.mean(), 3)} and a standard "
         f"deviation of {number(y.std(), 2)}. {_candidates(mu, sigma, mu_b, sigma_b)} Which has the higher likelihood?",
         options={
             "A": costs,
