@@ -131,8 +131,8 @@ def fit_by_hand() -> None:
             if sample.truth
             else "The method works for any number of values. "
         )
-        + f"The dashed bell is a rival’s guess, μ = {number(values[0], 7)} and σ = {number(values[1], 7)}. It scores "
-        f"{fixed(loglik_at(sample.y, *values), 1)}.",
+        + f"The pink dashed bell is a rival’s guess, μ = {number(values[0], 7)} and σ = {number(values[1], 7)}. It "
+        f"scores {fixed(loglik_at(sample.y, *values), 1)}.",
         "Match your bell to the histogram, whose area is 1 too, and commit. How far ahead of the rival are you?",
     )
     candidates = [*truth_of(sample), Candidate("Rival", values, palette.RIVAL)]

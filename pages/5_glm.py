@@ -60,10 +60,10 @@ def poisson() -> None:
     show(regression_view(fit, data.x, data.y, link_switch=True, discovery=True))
     answer(
         f"On the link scale the curve is a straight line. Adding to a log multiplies the number, so each extra unit of "
-        f"{plain(data.x)} *multiplies* the mean count, here by {factor_per_unit(fit)}. That *rate ratio* is 2.718… to "
-        "the power β, which undoes the log. That number is called e, and is not the e of e-notation. The highest "
-        f"log-likelihood is {fixed(fit.loglik, 5)}. This is a *generalised linear model*: a distribution, a link and a "
-        "line."
+        f"{plain(data.x)} *multiplies* the mean count, here by {factor_per_unit(fit)}, the *rate ratio*. To get it, "
+        f"put the best β, {number(fit.theta[1])}, into a calculator’s eˣ key, which undoes a log. (That e is the "
+        f"number 2.718…, and not the e of e-notation.) The highest log-likelihood is {fixed(fit.loglik, 5)}. This is a "
+        "*generalised linear model*: a distribution, a link and a line."
     )
     with mathematics():
         st.latex(r"y_i \sim \text{Poisson}(\lambda_i) \qquad \allowbreak \log \lambda_i = \alpha + \beta x_i")
@@ -105,9 +105,10 @@ def logistic() -> None:
 def predictors() -> None:
     plots = DATASETS["seedlings"].load()
     lesson.brief(
-        "Back in the field, moisture and shade might matter too. Each such *predictor* gets a slope of its own. An "
-        "added predictor can never lower the maximum, so [[AIC]] charges for it: twice the number of parameters, "
-        "minus twice the log-likelihood. Lower is better. The map’s axes are the last two parameters, not the data.",
+        "Back in the field, moisture and shade might matter too. Each such *predictor* gets a slope of its own, and "
+        "“shade = yes” counts as 1 in a shaded plot and 0 elsewhere. An added predictor can never lower the maximum, "
+        "so [[AIC]] charges for it: twice the number of parameters, minus twice the log-likelihood. Lower is better. "
+        "The map’s axes are the last two parameters, not the data.",
         "One of moisture and shade has no effect on these imaginary plots. Switch each off and on. Which is it?",
     )
     added = controls.several("add", "Add to nitrate", {"moisture": "moisture", "shade": "shade"}, ["moisture", "shade"])

@@ -152,8 +152,8 @@ def tests() -> None:
     lesson.brief(
         f"{example.story} Could the truth be one chosen value, the *null*? The drop there, the distance to the peak "
         "and the slope each give a *statistic*, as the key shows (“score” is another word for slope). If the null is "
-        "true and n is large, each statistic roughly follows the χ² (“chi-squared”) curve. The area to its right is "
-        "its [[p-value]], and a small one casts doubt on the null.",
+        "true and n is large, each statistic roughly follows the χ² (“chi-squared”) curve. A flag, of any height, "
+        "marks each on it. The area to a flag’s right is its [[p-value]], and a small one casts doubt on the null.",
         "Drag the null value to the peak and away again. Then choose the logistic slope under “Other data”, and "
         "compare the tests at 0.",
     )
@@ -259,8 +259,9 @@ def coverage() -> None:
     say(
         f"Of the {count:,} samples, {found.counts['boundary']:,} peaked on an edge, where there is no standard error, "
         f"and {found.counts['no maximum']:,} had no maximum. The Monte Carlo error is the standard error of a "
-        "simulated share, and the whiskers reach two of them each way. The bootstrap is slow, so it gets only "
-        f"the first {found.methods['bootstrap'].samples} samples."
+        "simulated share, and the line through each dot on the right reaches two of them each way. The shading is the "
+        f"gap from the promise. The bootstrap is slow, so it gets only the first {found.methods['bootstrap'].samples} "
+        "samples."
     )
     answer(
         (

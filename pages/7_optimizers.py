@@ -87,10 +87,10 @@ def the_race() -> None:
     lesson.brief(
         "A computer cannot see the hill. It can only ask how high one point is, and each such *evaluation* costs "
         "time. Five methods race here. Gradient ascent follows the slope, Newton measures the [[curvature]] too, BFGS "
-        "learns it on the way, Nelder–Mead only compares heights, and annealing jumps at random. The orange marks "
-        f"show how {titles[method]} chooses its next step.",
-        "Press on the hill to choose a start, and predict which search will finish first. Then press Play. Distances "
-        "and evaluations are on log scales.",
+        "learns it on the way, Nelder–Mead only compares heights, and annealing jumps at random. The orange dot "
+        f"follows {titles[method]}.",
+        "Press on the hill to choose a start, and predict which search will finish first. Then press Play. Along the "
+        "last chart’s axes, equal steps multiply, as in 1, 10, 100.",
     )
 
     def draw(held: dict[str, list[float]]) -> Figure:

@@ -56,8 +56,14 @@ def draw_contours(
     else:
         x, y, below = canvas.table(x=x, y=y, drop=named[level])
         words = text.number(-below * steepness, 2)
+    # A label would hide a ridge narrower than itself.
+    lift = canvas.value(18 * _is_thin(hill, ranges))
     with canvas.answer():
-        panel.clear_text(x, y, words)
+        panel.clear_text(x, y, words, dy=-lift)
+
+
+def _is_thin(hill: Landscape, ranges: Sequence[Window]) -> bool:
+    return hill.cov is not None and hill.ridge(0)[1] < 0.02 * (ranges[1].high - ranges[1].low)
 
 
 def _label_places(

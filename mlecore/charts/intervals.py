@@ -205,11 +205,11 @@ def three_tests(section: Section) -> Figure:
     flags = (
         ("Likelihood ratio", "2 × drop", ratio, palette.MAXIMUM, 0.38),
         ("Wald", "(distance ÷ error)²", ((null - peak) / se) ** 2, palette.RIVAL, 0.28),
-        ("Score", "slope², rescaled", score, palette.EXTRA, 0.18),
+        ("Score", "slope² ÷ −(expected curvature)", score, palette.EXTRA, 0.18),
     )
     for title, measure, statistic, colour, height in flags:
         canvas.readout(f"{title} test", text.join(text.fixed(statistic, 2), ", p ", _p_text(statistic)), title)
-        canvas.legend((f"{title}: {measure}", colour, "block"))
+        canvas.legend((f"{title} test: {measure}", colour, "block"))
         reference.segments(shown := np.minimum(statistic, reference.x.high), 0, shown, height, colour, strokeWidth=3)
         reference.guess_marker(shown, height, colour)
     # After every pole, so that none crosses a name.

@@ -19,7 +19,8 @@ _POINTS = 6
 
 def _sent(canvas: Canvas, values: Any) -> Expr:
     # Sent as text, the result is a single value and not a row, so it can be combined with any table.
-    return vega("split({}, ',')", canvas.value(",".join(f"{value:.9g}" for value in np.ravel(values))))
+    text = ",".join(f"{value:.9g}" for value in np.ravel(values))
+    return vega("split({}, ',')", canvas.value(text.replace("inf", "Infinity").replace("nan", "-")))
 
 
 def entry(canvas: Canvas, values: Any, index: Any) -> Expr:
@@ -29,7 +30,7 @@ def entry(canvas: Canvas, values: Any, index: Any) -> Expr:
 
 def rank(canvas: Canvas, values: Any, limit: Expr, row: Any = 0) -> Expr:
     """How many entries in one row of `values` are at most `limit`. Halving finds it without visiting them all."""
-    ordered = np.sort(np.clip(np.atleast_2d(values), -1e300, 1e300))
+    ordered = np.sort(np.atleast_2d(values))
     length, entries = ordered.shape[1], _sent(canvas, ordered)
     size, count = canvas.value(length), as_expr(0)
     for stride in 2 ** np.arange(length.bit_length())[::-1]:

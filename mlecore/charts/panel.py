@@ -145,7 +145,7 @@ class Panel:
 
     def _shapes(self, shape: Expr, style: Spec, clipped: bool = False, name: str | None = None) -> None:
         # A shape of size 4 is drawn at its own scale.
-        style = {"shape": shape, "size": 4, "opacity": 1} | style
+        style = {"shape": choose(shape == "", "M0,0", shape), "size": 4, "opacity": 1} | style
         self.canvas.add_mark("point", {"x": as_expr(0), "y": as_expr(0)}, style, self.name if clipped else None, name)
 
     def pixels(self, x: Any, y: Any, pinned: bool = True) -> tuple[Expr, Expr]:

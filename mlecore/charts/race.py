@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -55,7 +56,7 @@ def race_view(race: Race, followed: str, name: str, movable: bool = False, finis
     view.distances()
     canvas.legend(*view.keys)
     with canvas.answer():
-        canvas.legend(("Maximum", palette.MAXIMUM, "diamond"), ("Best fit", palette.MAXIMUM, "line"))
+        canvas.legend(("Maximum", palette.MAXIMUM, "diamond"), ("Best fit, over the data", palette.MAXIMUM, "line"))
     return canvas.figure(
         "The path of each search over the log-likelihood, the data with the curve at the current step, and the "
         "distance below the maximum against the number of evaluations."
@@ -79,13 +80,19 @@ def _starts(canvas: Canvas, problem: Problem) -> list[Control]:
     return [canvas.control(f"start {p.symbol}", value, axis, p.domain, slider=False) for p, value, axis in chosen]
 
 
+def _charged(run: Run) -> Run:
+    """The last step bears the evaluations that the search spent in deciding to stop."""
+    return replace(run, steps=(*run.steps[:-1], replace(run.steps[-1], evaluations=run.evaluations)))
+
+
 class _View:
     def __init__(self, canvas: Canvas, race: Race, followed: str, finished: bool) -> None:
         self.canvas, self.race, self.problem = canvas, race, race.problem
         self.followed = followed
         peak = self.problem.landscape.peak
         # Without a race there is still a picture, on which to choose a better start.
-        self.run = race.runs.get(followed) or Run("", (Step(peak, -np.inf, 1),), 0, 0, Stop.UNDEFINED)
+        self.runs = {label: _charged(run) for label, run in race.runs.items()}
+        self.run = self.runs.get(followed) or Run("", (Step(peak, -np.inf, 1),), 0, 0, Stop.UNDEFINED)
         most = max([run.evaluations for run in race.runs.values()] + [10])
         self.cost = Axis("evaluations of the log-likelihood", 1, 1.4 * most, log=True)
         self.shown = canvas.value(bool(race.runs))
@@ -105,7 +112,7 @@ class _View:
         canvas, steps = self.canvas, self.run.steps
         gaps = [self.problem.landscape.top - step.loglik for step in steps]
         cost, loglik, gap, place = self.replay.now(
-            cost=[step.evaluations for step in steps[:-1]] + [self.run.evaluations],
+            cost=[step.evaluations for step in steps],
             loglik=["not a number" if np.isnan(step.loglik) else fixed(step.loglik) for step in steps],
             gap=list(map(gap_text, gaps)),
             place=[", ".join(map(number, step.point)) if self.race.runs else "–" for step in steps],
@@ -120,7 +127,7 @@ class _View:
 
     def _paths(self, panel: Panel, place: Any) -> None:
         """Each run in full but faint, and in full colour as far as it has come. `place` maps steps to x and y."""
-        for (label, run), (colour, swatch, width) in zip(self.race.runs.items(), _LOOKS, strict=False):
+        for (label, run), (colour, swatch, width) in zip(self.runs.items(), _LOOKS, strict=False):
             x, y = drawn_in(panel, *place(run.steps))
             x, y, cost = self.canvas.table(x=x, y=y, cost=[step.evaluations for step in run.steps])
             style = {"strokeJoin": "round", "strokeDash": palette.DASHED if swatch == "dashed" else [1, 0]}

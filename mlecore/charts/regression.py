@@ -33,9 +33,9 @@ def line_view(view: LinkedView, response: Response, x_label: str, y_label: str, 
     scatter = Scatter(view, response, Axis.around(x_label, hill.rows["v"], 0.06), y_label, 260, linked, margin=0.16)
     if hill.weights.sum() <= _MOST_WITH_RESIDUALS:
         scatter.residuals()
-    scatter.points()
     scatter.sideways()
     scatter.lines()
+    scatter.points()
     if response.name == "normal":
         # A change of σ stretches the surface without moving its contours.
         view.surface(steepness=(canvas.value(hill.peak[2]) / view.guess[2]) ** 2)

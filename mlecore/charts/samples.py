@@ -185,7 +185,7 @@ def draw_sample(
             view.key(candidate.label, candidate.colour, "dashed")
     with canvas.answer():
         outcomes.draw(panel, best, palette.MAXIMUM)
-        view.key("Best fit to the data", palette.MAXIMUM, "line")
+        view.key("Best fit, over the data", palette.MAXIMUM, "line")
     outcomes.draw(panel, guess, palette.GUESS, live=True)
     let_move(view, panel, outcomes, free, guess)
     return panel

@@ -217,6 +217,9 @@ def _draw_ladder(panel: Panel, truth: float, colour: str, row: Expr, low: Expr, 
     ink = choose(holds, colour, palette.INK)
     panel.segments(low, row, high, row, ink, strokeWidth=choose(holds, 2, 3.5))
     panel.dots(estimate, row, ink, size=choose(holds, 22, 50))
+    place, end, is_low = only(~holds, row, choose(high < target, high, low), high < target)
+    aside = {"align": choose(is_low, "left", "right"), "dx": choose(is_low, 4, -4), "fontSize": 10 * panel.canvas.zoom}
+    panel.clear_text(end, place, choose(is_low, "stops short", "starts too high"), **aside)
 
 
 def _off_axis(canvas: Canvas, shares: Any, index: Expr) -> Expr:

@@ -20,7 +20,7 @@ _MOST_DOTS = 1000
 _MOST_RESIDUALS = 100
 _STATIONS = np.array([0.14, 0.38, 0.62, 0.86])
 _SIDEWAYS_SHARE = 0.11
-_ENDS = (0.08, 0.92)
+_ENDS = (0.025, 0.975)
 _BELL = np.array([-3, -2.1, -1.4, -0.6, -0.25, 0, 0.25, 0.6, 1.4, 2.1, 3])
 
 
@@ -148,7 +148,7 @@ class Scatter:
         panel.vertical(stations, palette.DATA, strokeWidth=0.6, opacity=0.6)
         if response.family.discrete:
             thickness = np.clip(0.6 * panel.height / canvas.value(len(values)), 2, 7)
-            panel.strokes(at, value, reach, value, palette.GUESS, strokeWidth=thickness, strokeOpacity=0.8)
+            panel.strokes(at, value, reach, value, palette.GUESS, strokeWidth=thickness, strokeOpacity=0.6)
         else:
             bell = {"strokeWidth": 1.3, "interpolate": "basis", "fill": palette.GUESS, "fillOpacity": 0.15}
             panel.line(reach, value, palette.GUESS, at, pinned=True, **bell)
