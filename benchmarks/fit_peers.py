@@ -12,8 +12,8 @@ from iminuit import Minuit
 from scipy import optimize, special, stats
 from sklearn import linear_model
 
+from benchmarks.densities import IN_ETA, PLAIN
 from mlecore import Fit
-from mlecore.models import REGRESSIONS, RegressionModel, SampleModel
 
 Peers = dict[str, Callable[[], Any]]
 
@@ -62,7 +62,7 @@ def regression_peers(name: str, frame: pd.DataFrame) -> Peers:
         if name == "gamma":
             gap = np.mean(y * np.exp(-eta) - 1 - np.log(y) + eta)
             extra = [optimize.brentq(lambda shape: np.log(shape) - special.digamma(shape) - gap, 1e-3, 1e6)]
-        return REGRESSIONS[name].logpdf(y, eta, *extra).sum()
+        return IN_ETA[name](y, eta, *extra).sum()
 
     def estimator(make: Callable[[], Any]) -> float:
         fitted = make().fit(X, y)
@@ -97,13 +97,12 @@ def regression_peers(name: str, frame: pd.DataFrame) -> Peers:
 
 def minos(fit: Fit) -> Callable[[], np.ndarray]:
     """MIGRAD and then MINOS on the plain numpy log-density, from a start one standard error off the maximum."""
-    model = fit.model
-    assert isinstance(model, SampleModel | RegressionModel)
+    model = fit.built_in
 
     def cost(theta: np.ndarray) -> float:
-        if isinstance(model, SampleModel):
-            return -model.family.logpdf(model.y, *theta).sum()
-        return -model.response.logpdf(model.y, model.X @ theta[: model.k], *theta[model.k :]).sum()
+        if not (linear := model.regression):
+            return -PLAIN[model.family.name](model.y, *theta).sum()
+        return -IN_ETA[model.family.name](model.y, linear.X @ theta[: linear.k], *theta[linear.k :]).sum()
 
     def run() -> np.ndarray:
         minuit = Minuit(cost, fit.theta + fit.se.to_numpy())

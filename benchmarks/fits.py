@@ -22,8 +22,7 @@ from threadpoolctl import threadpool_limits
 
 import mlecore
 from benchmarks.fit_peers import minos, regression_peers, sample_peers
-from mlecore.families import FAMILIES
-from mlecore.models import REGRESSIONS
+from mlecore.families import FAMILIES, REGRESSIONS
 
 Job = tuple[str, Callable[[], Any], dict[str, Callable[[], Any]]]
 
@@ -46,12 +45,15 @@ def sample(name: str, n: int) -> np.ndarray:
 
 
 def table(name: str, n: int, k: int) -> tuple[str, pd.DataFrame]:
-    rng, response = np.random.default_rng(n), REGRESSIONS[name]
+    rng, family = np.random.default_rng(n), REGRESSIONS[name]
+    assert family.link
     X = rng.normal(size=(n, k))
     eta = 0.5 + X @ rng.uniform(-1, 1, k) / math.sqrt(k)
     frame = pd.DataFrame(X, columns=[f"x{j}" for j in range(k)])
     formula = f"y ~ {' + '.join(frame.columns)}"
-    frame["y"] = response.family.sample(rng, n, *response.arguments(eta, *(p.example for p in response.extra)))
+    frame["y"] = family.sample(
+        rng, n, *family.from_centre(family.link.inverse(eta), *(p.example for p in family.others))
+    )
     return formula, frame
 
 

@@ -14,7 +14,7 @@ import statsmodels.api as sm
 from scipy import stats
 
 import mlecore
-from mlecore.models.batch import batch_of
+from mlecore.models.batch import maximise_each
 
 REPLICATES, N = 10_000, 50
 X = np.linspace(0, 2, N)
@@ -62,8 +62,8 @@ def median_time(work: Callable[[], Any]) -> float:
 def row(title: str, case: Case) -> str:
     family, truth, design, peer, fit_one = case
     simulation = mlecore.simulate(family, truth, replicates=REPLICATES, **design)
-    batch, blocks = batch_of(simulation.model), [y for _, y in simulation.draws.blocks()]
-    ours = median_time(lambda: [batch.maximise(y, simulation.draws.theta) for y in blocks])
+    blocks = [y for _, y in simulation.draws.blocks()]
+    ours = median_time(lambda: [maximise_each(simulation.model, y, simulation.draws.theta) for y in blocks])
     whole = median_time(lambda: mlecore.simulate(family, truth, replicates=REPLICATES, **design))
     fit_one(blocks[0][0])
     theirs, samples = [], np.vstack(blocks)

@@ -2,12 +2,18 @@
 
 import math
 from dataclasses import dataclass
-from typing import Any
+from typing import TypeAlias
 
 import numpy as np
+from numpy.typing import ArrayLike, NDArray
 from scipy.special import expit
 
 from mlecore.formatting import number
+
+Floats: TypeAlias = NDArray[np.float64]
+Values: TypeAlias = Floats | float
+"""A number, or an array of them."""
+Shape: TypeAlias = int | tuple[int, ...]
 
 
 @dataclass(frozen=True)
@@ -24,13 +30,16 @@ class Domain:
     def bounded(self) -> bool:
         return self.lower > -math.inf or self.upper < math.inf
 
-    def contains(self, x: Any) -> Any:
-        x = np.asarray(x, dtype=float)
-        above = x >= self.lower if self.lower_closed else x > self.lower
-        below = x <= self.upper if self.upper_closed else x < self.upper
+    def contains(self, x: ArrayLike) -> NDArray[np.bool_]:
+        return self.holds(np.asarray(x, dtype=float))
+
+    def holds(self, x: Values) -> NDArray[np.bool_]:
+        """As `contains`, for floats that may be traced."""
+        above = np.greater_equal(x, self.lower) if self.lower_closed else np.greater(x, self.lower)
+        below = np.less_equal(x, self.upper) if self.upper_closed else np.less(x, self.upper)
         return above & below & (x == np.floor(x)) if self.whole else above & below
 
-    def to_free(self, x: Any) -> Any:
+    def to_free(self, x: Values) -> Values:
         """`x` on a scale without ends: itself, a log or a logit. An end of the domain goes to ±inf."""
         if not self.bounded:
             return x
@@ -39,7 +48,7 @@ class Domain:
             from_upper = np.log(self.upper - x) if self.upper < math.inf else 0.0
             return from_lower - from_upper
 
-    def from_free(self, z: Any) -> Any:
+    def from_free(self, z: Values) -> Values:
         if not self.bounded:
             return z
         with np.errstate(over="ignore"):
@@ -49,7 +58,7 @@ class Domain:
                 return self.upper - np.exp(-z)
         return self.lower + (self.upper - self.lower) * expit(z)
 
-    def slopes(self, x: Any) -> tuple[Any, Any]:
+    def slopes(self, x: Values) -> tuple[Values, Values]:
         """The first and second derivatives of `from_free`, at the point that it maps to `x`."""
         if self.upper == math.inf:
             return (1.0, 0.0) if self.lower == -math.inf else (x - self.lower, x - self.lower)
@@ -59,7 +68,7 @@ class Domain:
         first = (x - self.lower) * (self.upper - x) / width
         return first, first * (self.upper + self.lower - 2 * x) / width
 
-    def shift(self, x: Any, step: Any) -> Any:
+    def shift(self, x: Values, step: Values) -> Values:
         """`x` moved by `step` on the free scale. A round trip through a log would lose the last digits of `x`."""
         if self.upper < math.inf:
             return self.from_free(self.to_free(x) + step)

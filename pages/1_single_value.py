@@ -7,15 +7,14 @@ import streamlit as st
 
 import mlecore
 from mlecore import export
-from mlecore.charts import single as charts
-from mlecore.charts.repeats import PLOTS, seedling_plots
+from mlecore.charts import landscape
+from mlecore.charts.windows import Window, windows
 from mlecore.families import FAMILIES, Family
 from mlecore.formatting import from_log, number
-from mlecore.inference import landscape
-from mlecore.inference.windows import Window, windows
-from mlecore.lessons import single
-from mlecore.lessons.by_hand import PLAUSIBLE_RATIO, plausible
-from mlecore.lessons.stories import ONE_PLOT
+from mlecore.lessons.single_value import charts
+from mlecore.lessons.single_value import likelihood as single
+from mlecore.lessons.single_value.plots import PLOTS, seedling_plots
+from mlecore.lessons.stories import ONE_PLOT, PLAUSIBLE_RATIO, plausible
 from mlecore.ui import controls, pickers
 from mlecore.ui.charts import show
 from mlecore.ui.display import answer, mathematics, table, tex
@@ -90,8 +89,8 @@ def paint() -> None:
         "Score each guess by the probability that it gives to your count. That score is the guess’s [[likelihood]].",
         "Drag through the fog on the likelihood chart to uncover the scores. Stop at the best guess, and commit to it.",
     )
-    hill = single.of_one_value(POISSON, ONE_PLOT, [], {})
-    show(charts.two_views(hill, MEANS, POISSON, [6.5], {}, "seedlings in a plot", discovery=True))
+    hill = single.of_one_value(POISSON, ONE_PLOT, [])
+    show(charts.two_views(hill, MEANS, POISSON, [6.5], "seedlings in a plot", discovery=True))
     answer(
         f"The likelihood is highest, {from_log(hill.top)}, at λ = {number(hill.peak[0])}: the count itself. The best "
         "guess is called the [[maximum likelihood estimate]], or MLE. The two large dots stay level because they are "
@@ -108,7 +107,7 @@ def rates() -> None:
         f"A common rule calls a guess plausible unless the best beats it by more than about {PLAUSIBLE_RATIO} times. "
         "Find the lowest and the highest plausible guess, where the curve meets the dashed line.",
     )
-    show(charts.against_the_best(single.of_one_value(POISSON, ONE_PLOT, [], {}), MEANS, 5))
+    show(charts.against_the_best(single.of_one_value(POISSON, ONE_PLOT, []), MEANS, 5))
     answer(
         f"Anything from about {plausible_means()} is plausible. One plot says very little about a field. The next "
         "lesson adds more plots, and the range shrinks."
@@ -126,8 +125,8 @@ def measure() -> None:
         "Drag the bell sideways to guess the mean length, written μ (“mu”). Its width is fixed for now. Commit where "
         "it fits best.",
     )
-    hill = single.of_one_value(NORMAL, y, [width], {})
-    show(charts.two_views(hill, Window(15, 80), NORMAL, [start + 15, width], {}, "leaf length, mm", discovery=True))
+    hill = single.of_one_value(NORMAL, y, [width])
+    show(charts.two_views(hill, Window(15, 80), NORMAL, [start + 15, width], "leaf length, mm", discovery=True))
     answer(
         f"The best bell stands directly over your measurement, at μ = {y}, where the density is {from_log(hill.top)}. "
         "Counts and measurements work alike: find how much each guess expects what you saw, and prefer the guess that "
@@ -156,7 +155,6 @@ class Observation:
     family: Family
     y: float
     values: tuple[float, ...]
-    known: dict[str, float]
     hill: landscape.Landscape
     window: Window
 
@@ -164,16 +162,16 @@ class Observation:
 def pick_observation(usual_family: str) -> Observation:
     with controls.row():
         family = FAMILIES[controls.choice("family", "Distribution", pickers.FAMILY_TITLES, usual_family, width=190)]
-        known = pickers.trials(family)
-        usual, (start, *held) = EXAMPLES.get(family.name) or single.typical(family, known)
+        family = pickers.with_its_trials(family)
+        usual, (start, *held) = EXAMPLES.get(family.name) or single.typical(family)
         y = controls.number("y", "Observed value y", usual, scope=family.name, step=1 if abs(usual) >= 1 else 0.1)
         fixed = controls.parameters("held_", "Known", family.parameters[1:], held, family.name)
-    hill = single.of_one_value(family, y, fixed, known)
+    hill = single.of_one_value(family, y, fixed)
     (window,) = windows(hill, drop=4.5, include=[[start]] if y == usual and fixed == tuple(held) else [])
     values = (start if window.low <= start <= window.high else window.round_value_at(0.28), *fixed)
     named = {parameter.name: value for parameter, value in zip(family.parameters, values, strict=True)}
-    lesson.code(lambda: export.loglik_scripts(family.name, [y], named, **known))
-    return Observation(family, y, values, known, hill, window)
+    lesson.code(lambda: export.loglik_scripts(family, [y], named))
+    return Observation(family, y, values, hill, window)
 
 
 @lesson.step("two_views", "Other distributions", further=True)
@@ -186,7 +184,7 @@ def two_views() -> None:
         f"y = {number(seen.y, 12)} is that guess’s [[likelihood]].",
         f"Which {symbol} makes {number(seen.y, 12)} least surprising? Uncover the likelihood, then commit.",
     )
-    show(charts.two_views(seen.hill, seen.window, family, seen.values, seen.known, discovery=True))
+    show(charts.two_views(seen.hill, seen.window, family, seen.values, discovery=True))
     answer(
         f"The likelihood is highest, {from_log(seen.hill.top, 4)}, at {symbol} = {number(seen.hill.peak[0], 7)}. That "
         "is the [[maximum likelihood estimate]]."
@@ -209,7 +207,7 @@ def slices() -> None:
         "[[distribution]], and a slice upwards is a [[likelihood]].",
         "Drag up and down, then sideways. Which slice changes each time? Must both slices have a total of 1?",
     )
-    show(charts.slices(seen.hill, seen.window, seen.family, seen.values, seen.known))
+    show(charts.slices(seen.hill, seen.window, seen.family, seen.values))
     area = single.area(seen.hill, seen.window)
     if math.isinf(area):
         verdict = "does not even settle on a number: it keeps growing as far out as we can add"

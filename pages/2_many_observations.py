@@ -7,17 +7,16 @@ import streamlit as st
 
 import mlecore
 from mlecore import export
-from mlecore.charts import by_hand as charts
-from mlecore.charts.demonstrations import without_constant
-from mlecore.charts.repeats import SURVEYS, repeated_surveys
+from mlecore.charts import landscape
 from mlecore.charts.samples import sample_view
+from mlecore.charts.windows import Window, windows
 from mlecore.families import FAMILIES
 from mlecore.formatting import counted, estimate, fixed, from_log, listed, number
-from mlecore.inference import landscape
 from mlecore.inference.fit import Fit
-from mlecore.inference.windows import Window, windows
-from mlecore.lessons import by_hand
-from mlecore.lessons.demonstrations import poisson_constant
+from mlecore.lessons.many_observations import by_hand, charts
+from mlecore.lessons.many_observations.by_hand import poisson_constant
+from mlecore.lessons.many_observations.charts import without_constant
+from mlecore.lessons.many_observations.surveys import SURVEYS, repeated_surveys
 from mlecore.lessons.stories import THREE_PLOTS
 from mlecore.ui import controls, pickers
 from mlecore.ui.charts import show
@@ -227,7 +226,7 @@ def derive(sample: pickers.Sample, fit: Fit) -> None:
         ]
         moral = "So the estimate of λ is the sample mean."
     else:
-        trials = sample.known["trials"]
+        trials = float(sample.family.trials)
         hits, misses = tex(total, 12), tex(n * trials - total, 12)
         lines = [
             rf"\log L(p) &= {hits} \log p + {misses} \log(1 - p) + \text{{a constant}}",

@@ -7,18 +7,16 @@ import streamlit as st
 
 import mlecore
 from mlecore import export
-from mlecore.charts import palette
-from mlecore.charts.by_hand import tangent_view
+from mlecore.charts import landscape, palette
 from mlecore.charts.contours import has_regions
-from mlecore.charts.samples import Candidate, one_parameter_view, sample_view
-from mlecore.charts.squares import spread_about
+from mlecore.charts.samples import Candidate, sample_view
+from mlecore.charts.surface import joint_drop
+from mlecore.charts.tangent import tangent_view
 from mlecore.formatting import estimate, fixed, from_log, latex, number
-from mlecore.inference import landscape
 from mlecore.inference.fit import Fit
-from mlecore.inference.report import report
-from mlecore.inference.surface import joint_drop
-from mlecore.lessons.by_hand import plausible
-from mlecore.lessons.stories import LABELS, SPEED_BASE, SPEED_IN_AIR, TEN_SPEEDS
+from mlecore.lessons.normal_mle.charts import one_parameter_view, spread_about
+from mlecore.lessons.stories import LABELS, SPEED_BASE, SPEED_IN_AIR, TEN_SPEEDS, plausible
+from mlecore.reports.report import report
 from mlecore.ui import controls, pickers, view
 from mlecore.ui.charts import show
 from mlecore.ui.display import answer, mathematics, table, tex

@@ -4,14 +4,13 @@ import numpy as np
 import streamlit as st
 
 from mlecore import export
-from mlecore.charts import lines
-from mlecore.charts.demonstrations import residuals_by_slope
 from mlecore.charts.regression import regression_view
-from mlecore.charts.squares import movable_points
 from mlecore.formatting import counted, estimate, fixed, number, p_value
 from mlecore.inference.fit import Fit
 from mlecore.inference.least_squares import least_squares
-from mlecore.lessons.demonstrations import TWO_GROUPS_SLOPE, two_groups
+from mlecore.lessons.linear_regression import charts as lines
+from mlecore.lessons.linear_regression.points import movable_points
+from mlecore.lessons.linear_regression.two_groups import TWO_GROUPS_SLOPE, residuals_by_slope, two_groups
 from mlecore.ui import pickers, view
 from mlecore.ui.charts import show
 from mlecore.ui.display import answer, held_back, mathematics, plain, table, tex

@@ -5,20 +5,17 @@ from collections.abc import Iterable, Mapping
 import streamlit as st
 
 import mlecore
-from mlecore.charts import intervals as curve_charts
-from mlecore.charts import sampling as sampling_charts
-from mlecore.charts import yardsticks as yardstick_charts
-from mlecore.charts.intervals import METHODS
-from mlecore.export import uncertainty as scripts
 from mlecore.formatting import fixed, listed, number, p_value
-from mlecore.lessons import experiments, yardsticks
-from mlecore.lessons.examples import EXAMPLES, WITH_OTHERS, Example
-from mlecore.lessons.experiments import AT_95
-from mlecore.lessons.sections import section_of
+from mlecore.lessons.uncertainty import comparison_charts, comparisons, experiments, sampling_charts, scripts
+from mlecore.lessons.uncertainty import interval_charts as curve_charts
+from mlecore.lessons.uncertainty.examples import EXAMPLES, WITH_OTHERS, Example
+from mlecore.lessons.uncertainty.experiments import AT_95
+from mlecore.lessons.uncertainty.interval_charts import METHODS
+from mlecore.lessons.uncertainty.sections import section_of
 from mlecore.tables.datasets import DATASETS
-from mlecore.ui import controls, pickers, studies, view
+from mlecore.ui import controls, pickers, view
 from mlecore.ui.charts import show
-from mlecore.ui.display import answer, mathematics, say, table, tex
+from mlecore.ui.display import answer, mathematics, plain, say, table, tex
 from mlecore.ui.lesson import Lesson
 from mlecore.ui.simulating import simulated
 
@@ -34,9 +31,35 @@ def matrix(rows: list[list[float]]) -> str:
     return rf"\begin{{pmatrix}} {body} \end{{pmatrix}}" if len(rows) > 1 else body
 
 
+def describe(words: str) -> None:
+    st.caption(plain(words), width=520)
+
+
+def pick_model(examples: Mapping[str, Example] = EXAMPLES, scope: str = "") -> Example:
+    return examples[controls.choice("model", "Model", {key: e.title for key, e in examples.items()}, scope=scope)]
+
+
+def pick_data(keys: Iterable[str], scope: str) -> str:
+    return controls.choice("data", "Data", {key: DATASETS[key].title for key in keys}, scope=scope)
+
+
+def pick_truth(example: Example) -> float:
+    usual = example.truth[example.name]
+    step = 1 if usual > 2 else 0.05 if usual < 1 else 0.5
+    return controls.number("truth", f"True {example.symbol}", usual, *example.truth_range, example.key, step)
+
+
+def pick_size(example: Example) -> int:
+    return controls.whole("n", "Sample size n", example.usual_n, 5, experiments.MOST_N, example.key, 5)
+
+
+def pick_samples(usual: int = 2000, scope: str = "") -> int:
+    return controls.whole("samples", "Samples", usual, 100, experiments.MOST_SAMPLES, scope, 1000)
+
+
 def pick_example(examples: Mapping[str, Example] = EXAMPLES, scope: str = "") -> Example:
     with lesson.choices():
-        return studies.model(examples, scope)
+        return pick_model(examples, scope)
 
 
 @lesson.step("curvature", "Curvature")
@@ -187,8 +210,8 @@ def tests() -> None:
 @lesson.step("sampling", "Repeats")
 def sampling() -> None:
     with lesson.choices("Another model, truth or luck"), view.current().keeping_the_guess():
-        example = studies.model()
-        settings = studies.true_value(example), studies.samples(), pickers.seed()
+        example = pick_model()
+        settings = pick_truth(example), pick_samples(), pickers.seed()
     lesson.code(lambda: scripts.sampling(example, *settings))
     lesson.brief(
         "A [[standard error]] is a claim about repeating the study, so repeat it. Draw many samples from a known "
@@ -232,10 +255,10 @@ def sampling() -> None:
 @lesson.step("coverage", "Coverage")
 def coverage() -> None:
     with lesson.choices("Another model, truth or sample size"), view.current().keeping_the_guess():
-        example = studies.model()
-        truth = studies.true_value(example)
-        n = studies.size(example)
-        count, chosen_seed = studies.samples(), pickers.seed()
+        example = pick_model()
+        truth = pick_truth(example)
+        n = pick_size(example)
+        count, chosen_seed = pick_samples(), pickers.seed()
     lesson.brief(
         "“95%” promises that 95% of samples give an interval that holds the truth. The real share is its [[coverage]].",
         "Which methods keep their promise? Drag the promised level. Then open “Another model, truth or sample size” "
@@ -299,7 +322,7 @@ lesson.recap(
 @lesson.step("bias", "Bias", further=True)
 def bias() -> None:
     with lesson.choices("More samples, or another seed"), view.current().keeping_the_guess():
-        settings = studies.samples(experiments.MOST_SAMPLES, "bias"), pickers.seed()
+        settings = pick_samples(experiments.MOST_SAMPLES, "bias"), pickers.seed()
     n = experiments.FIRST_SMALL_SIZE
     lesson.code(lambda: scripts.bias(n, *settings))
     lesson.brief(
@@ -331,7 +354,7 @@ def bias() -> None:
 def wrong_model() -> None:
     with view.current().keeping_the_guess():
         with lesson.choices("More samples, or another seed"):
-            settings = studies.samples(), pickers.seed()
+            settings = pick_samples(), pickers.seed()
         models = {"poisson": "Fit a Poisson", "negative_binomial": "Fit a negative binomial"}
         family = controls.segments("family", "Model", models, hide_label=True)
     ratio = experiments.FIRST_RATIO
@@ -356,11 +379,11 @@ def wrong_model() -> None:
 @lesson.step("good", "Is it good?", further=True)
 def good() -> None:
     with lesson.choices():
-        data, chosen_seed = studies.data_set(yardsticks.CHECKS, "good"), pickers.seed()
-        studies.caption(DATASETS[data].description)
+        data, chosen_seed = pick_data(comparisons.CHECKS, "good"), pickers.seed()
+        describe(DATASETS[data].description)
     lesson.code(lambda: scripts.among_simulated(data, chosen_seed))
-    column, family = yardsticks.CHECKS[data]
-    fit, counts = yardsticks.fit_of(data, column, family), family == "poisson"
+    column, family = comparisons.CHECKS[data]
+    fit, counts = comparisons.fit_of(data, column, family), family == "poisson"
     lesson.brief(
         f"Is {fixed(fit.loglik, 1)} a good log-likelihood for this {'Poisson' if counts else 'normal'} fit? Alone it "
         "means nothing. For a yardstick, simulate data from the fit, where the model is right, and fit those too.",
@@ -369,8 +392,8 @@ def good() -> None:
         else "Change the units: slide c down until the log-likelihood is positive. Is the fit any better? Then try "
         "Newcomb’s data.",
     )
-    found = simulated(yardsticks.company, data, chosen_seed)
-    show(yardstick_charts.among_simulated(fit, column, found))
+    found = simulated(comparisons.company, data, chosen_seed)
+    show(comparison_charts.among_simulated(fit, column, found))
     outcome = (
         f"{found.lower:,} of the {found.logliks.size:,} simulated samples did worse than the real one, so it is "
         + ("typical of this model. " if found.typical else "not what this model produces. ")
@@ -395,16 +418,16 @@ def good() -> None:
 @lesson.step("transform", "AIC and log y", further=True)
 def transform() -> None:
     with lesson.choices():
-        data = studies.data_set(yardsticks.POSITIVE, "transform")
-        studies.caption(DATASETS[data].description)
-    found = yardsticks.transformed(data)
+        data = pick_data(comparisons.POSITIVE, "transform")
+        describe(DATASETS[data].description)
+    found = comparisons.transformed(data)
     lesson.code(lambda: scripts.after_transforming(found))
     lesson.brief(
         "Fit a normal distribution to y, and another to log y. Can [[AIC]] choose between them? Not as printed: one "
         "density is per unit of y, and the other per unit of log y. A fair contest could not depend on the units.",
         "As printed, log y wins by a mile. Drag the units until it loses. Does either curve fit any better?",
     )
-    show(yardstick_charts.after_transforming(found, yardsticks.POSITIVE[data]))
+    show(comparison_charts.after_transforming(found, comparisons.POSITIVE[data]))
     gap = found.restated.aic - found.plain.aic
     outcome = "too close to call" if abs(gap) < 2 else f"a win for {'log y' if gap < 0 else 'y'}"
     answer(

@@ -5,15 +5,15 @@ import math
 import streamlit as st
 
 from mlecore.charts.figure import Figure
-from mlecore.charts.race import race_view, start_only
-from mlecore.charts.step_sizes import step_size_view
-from mlecore.charts.typed import typed_view
 from mlecore.errors import DataError
-from mlecore.export.searches import search_scripts
 from mlecore.formatting import counted, estimate, fixed, listed, number
-from mlecore.lessons import problems, race, typed
-from mlecore.lessons.race import Race
-from mlecore.lessons.step_sizes import step_sizes
+from mlecore.lessons.optimizers import problems, race, typed
+from mlecore.lessons.optimizers.race import Race
+from mlecore.lessons.optimizers.race_chart import race_view, start_only
+from mlecore.lessons.optimizers.scripts import search_scripts
+from mlecore.lessons.optimizers.step_size_chart import step_size_view
+from mlecore.lessons.optimizers.step_sizes import step_sizes
+from mlecore.lessons.optimizers.typed_chart import typed_view
 from mlecore.optimize.methods import METHODS
 from mlecore.ui import controls, pickers, view
 from mlecore.ui.charts import show
@@ -321,7 +321,7 @@ def typed_results(result: typed.TypedFit, density: typed.Density, label: str) ->
             for name, value, se in zip(density.names, fit.params, fit.se, strict=True)
         ],
     )
-    for note in fit.model.remarks(fit.theta):
+    for note in fit.solver.remarks(fit.theta):
         held_back().caption(plain(note))
 
 

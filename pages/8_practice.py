@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from mlecore.practice import BY_LESSON
+from mlecore.lessons.exercises import BY_LESSON
 from mlecore.ui import exercises, memory
 from mlecore.ui.display import say
 from mlecore.ui.lesson import Lesson

@@ -8,18 +8,18 @@ from mlecore.charts import checks
 from mlecore.charts.regression import pair_view
 from mlecore.charts.samples import sample_view
 from mlecore.formatting import coefficient, counted, fixed, listed, number, p_value
-from mlecore.inference import effects, meaning
 from mlecore.inference.comparison import compare
 from mlecore.inference.diagnostics import overdispersion
 from mlecore.inference.fit import Fit
 from mlecore.inference.least_squares import least_squares
 from mlecore.inference.ranking import Ranking, could_be_counts, looks_like_counts, rank
-from mlecore.inference.report import report
 from mlecore.models.design import MAX_COEFFICIENTS
+from mlecore.reports import effects, meaning
+from mlecore.reports.report import report
 from mlecore.tables import frequencies, limits
 from mlecore.tables.columns import as_numbers
 from mlecore.ui import choosing, controls, findings, loading, own_table, reviewing, view
-from mlecore.ui.charts import show
+from mlecore.ui.charts import draw, show
 from mlecore.ui.display import plain, say
 from mlecore.ui.frame import explained
 from mlecore.ui.lesson import Lesson
@@ -77,12 +77,10 @@ def one_column() -> None:
         lesson.code(lambda: export.scripts(fit))
         with explained():
             beside = [ranking.ranked[key] for key in rivals]
-            show(
-                checks.distribution_checks(fit, beside, ranking.trials, name)
-                if showing == "checks"
-                else sample_view(fit, name),
-                hide=False,
-            )
+            if showing == "checks":
+                draw(*checks.distribution_checks(fit, beside, name, ranking.trials))
+            else:
+                show(sample_view(fit, name), hide=False)
         best, *rest = ranking.ranked.values()
         close = [entry.family.adjective for entry in rest if entry.behind < 2]
         say(
@@ -141,7 +139,7 @@ def regression() -> None:
         report_table(estimates, chosen.formula[:120])
         st.markdown("\n".join(f"- {plain(sentence)}" for sentence in meaning.meanings(fit, estimates)))
         figures = f"Log-likelihood {fixed(fit.loglik)}, AIC {fixed(fit.aic, 2)}."
-        if chosen.family == "normal":
+        if fit.built_in.family.least_squares:
             classical = least_squares(fit)
             figures += (
                 f" R² {number(classical.r_squared)}, residual standard error {number(classical.residual_se)} on "
@@ -150,7 +148,7 @@ def regression() -> None:
             )
         else:
             figures += " These p-values are Wald’s; “Compare models” has likelihood ratio tests."
-        st.caption(plain(" ".join([meaning.rows_used(fit), figures, *fit.model.remarks(fit.theta)])))
+        st.caption(plain(" ".join([meaning.rows_used(fit), figures, *fit.solver.remarks(fit.theta)])))
         findings.download("Estimates", "estimates.csv", lambda: findings.report_frame(estimates))
 
 
@@ -171,31 +169,30 @@ def warn_of_overdispersion(loaded: OwnTable, fit: Fit, chosen: choosing.Regressi
 
 
 def picture(loaded: OwnTable, fit: Fit) -> None:
-    model = fit.regression_model
-    predictors, coefficients = effects.predictors(model), model.names[: model.k]
-    possible = {"curve": bool(predictors), "surface": model.k > 1}
+    predictors, coefficients = fit.regression.predictors, fit.regression.names
+    possible = {"curve": bool(predictors), "surface": len(coefficients) > 1}
     views = {key: title for key, title in REGRESSION_VIEWS.items() if possible.get(key, True)}
     with controls.row():
         showing = controls.segments("view", "Show", views, scope=str(len(views)), hide_label=True)
         along = choosing.column("along", "Along", predictors) if showing == "curve" and predictors[1:] else None
         pair = coefficients[:2]
-        if showing == "surface" and model.k > 2:
+        if showing == "surface" and len(coefficients) > 2:
             pair = [first := choosing.column("across", "Across", coefficients[1:] + coefficients[:1], coefficient)]
             pair.append(
                 choosing.column("up", "Up", [name for name in coefficients[::-1] if name != first], coefficient)
             )
     if showing == "curve":
         effect = loaded.remembered("effect", along, lambda: effects.effect(fit, along or predictors[0]))
-        show(checks.fitted_curve(effect, fit.n), hide=False)
+        draw(checks.fitted_curve(effect, fit.n))
         if effect.held:
             st.caption(plain(meaning.held_fixed(effect)))
     elif showing == "residuals":
-        show(loaded.remembered("residuals", None, lambda: checks.residual_checks(fit)), hide=False)
+        draw(*loaded.remembered("residuals", None, lambda: checks.residual_checks(fit)))
         say(
             "If the model is right, these residuals are roughly standard normal whatever the family: an even band, "
             "with about 1 in 20 beyond the dotted lines. A bend suggests a missing term, and a funnel the wrong family."
             + " Each count’s residual has a random part, which smooths out the steps."
-            * model.family.discrete
+            * fit.built_in.family.discrete
         )
     elif showing == "surface":
         show(loaded.remembered("surface", pair, lambda: pair_view(fit, pair)), hide=False)

@@ -4,7 +4,11 @@ from pathlib import Path
 
 import pytest
 
+import mlecore
+from mlecore.export import scripts
 from mlecore.families import FAMILIES
+from mlecore.inference.least_squares import least_squares
+from mlecore.inference.ranking import rank
 
 DOCS = Path(__file__).parents[1] / "docs"
 
@@ -20,6 +24,19 @@ def test_the_examples_run_as_shown(page, flags):
 
 def test_the_readmes_example_runs_as_shown():
     assert doctest.testfile(str(DOCS.parent / "README.md"), module_relative=False, encoding="utf-8") == (0, 3)
+
+
+CALLS = [getattr(mlecore, name) for name in mlecore.__all__ if not name.endswith("Error")]
+CALLS += [getattr(mlecore.Fit, name) for name in ("confint", "refit", "predict", "plot", "summary")]
+
+
+@pytest.mark.parametrize("call", [*CALLS, least_squares, rank, scripts], ids=lambda call: call.__qualname__)
+def test_each_public_call_has_an_example_that_runs(call):
+    names = {"mlecore": mlecore, call.__name__: call}
+    example = doctest.DocTestParser().get_doctest(call.__doc__, names, call.__name__, None, None)
+    outcome = doctest.DocTestRunner().run(example)
+    assert outcome.attempted
+    assert not outcome.failed
 
 
 def test_every_link_between_the_docs_leads_somewhere():

@@ -1,25 +1,18 @@
-"""Collects the panels, controls and read-outs of one chart.
-
-Numbers, arrays and text given to a canvas travel as data and never enter the spec. So a visitor's text cannot become an
-expression, and the browser redraws for new data without rebuilding the chart.
-"""
+"""Collects the panels, controls and read-outs of one chart."""
 
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Mapping
-from contextlib import AbstractContextManager, contextmanager
 from dataclasses import replace
 from typing import Any, TypeVar
 
-import numpy as np
-
-from mlecore.charts import drag, layout, palette, text
+from mlecore.charts import drag, layout, text
 from mlecore.charts.drag import Control, Held, Spec, Switch, Track
-from mlecore.charts.expression import Expr, Source, as_expr, calculations, choose, common_source
+from mlecore.charts.expression import Expr, as_expr, choose
 from mlecore.charts.figure import SETTINGS, SHOWN, Figure, Part, Start, layered
 from mlecore.charts.heading import Key, Readout, draw_heading
-from mlecore.charts.layout import WIDTH, ZOOM
+from mlecore.charts.layers import ZOOM, Layers
+from mlecore.charts.layout import WIDTH
 from mlecore.charts.panel import Axis, Panel
 from mlecore.domains import Domain
 
@@ -28,22 +21,15 @@ H = TypeVar("H", bound=Held)
 _LONGEST_LABEL = 32
 
 
-class Canvas:
+class Canvas(Layers):
     """`name` is an identifier that no other chart on the page has. Links store the controls under it.
 
     With `discovery`, whatever is drawn as an `answer` waits until the learner has committed to a guess.
     """
 
-    zoom = ZOOM
-
     def __init__(self, name: str, discovery: bool = False) -> None:
+        super().__init__()
         self.name = name
-        self._settings: dict[str, float | str] = {"zoom": 1.0}
-        self._tables: dict[str, dict[str, Any]] = {}
-        self._signals: dict[str, str] = {}
-        self._axes: list[Spec] = []
-        self._marks: list[Spec] = []
-        self._pads: list[Spec] = []
         self._panels: list[Panel] = []
         self._parts: dict[str, Part] = {}
         self._held: dict[str, list[Held]] = {}
@@ -51,41 +37,7 @@ class Canvas:
         self._readouts: list[Readout] = []
         self._legend: list[Key] = []
         self._warning: Expr | None = None
-        self._conditions: list[Expr] = []
         self.shown = self.held(Part(SHOWN, in_links=discovery), not discovery)
-
-    def value(self, value: Any) -> Expr:
-        """A number or text that the browser reads from the data."""
-        if isinstance(value, Expr):
-            return value
-        name = f"v{len(self._settings)}"
-        self._settings[name] = value if isinstance(value, str) else float(value)
-        return Expr(f"{SETTINGS}.{name}")
-
-    def table(self, **columns: Any) -> list[Expr]:
-        """Send arrays of one length, and get an expression for each, in order."""
-        name = f"table{len(self._tables)}"
-        arrays = np.broadcast_arrays(*map(np.atleast_1d, columns.values()))
-        self._tables[name] = {
-            column: array.astype(float) if array.dtype.kind in "biuf" else array.astype(str)
-            for column, array in zip(columns, arrays, strict=True)
-        }
-        source = Source({"name": name})
-        return [Expr(f"datum.{column}", source) for column in columns]
-
-    def count(self, stop: int) -> Expr:
-        """A column of 0, 1, … `stop` − 1 that the browser makes for itself."""
-        return Expr("datum.data", Source({"sequence": {"start": 0, "stop": stop}}))
-
-    def sweep(self, track: Track, points: int = 121) -> Expr:
-        """A column of evenly spaced values along a panel's `x` or `y`, to draw a curve over."""
-        return track.value(self.count(points) / (points - 1))
-
-    def send(self, values: Mapping[str, Any]) -> dict[str, Expr]:
-        """Each value as an expression: the arrays as one table, and the rest as single values."""
-        arrays = {name: v for name, v in values.items() if not isinstance(v, Expr) and np.ndim(v)}
-        columns = dict(zip(arrays, self.table(**arrays), strict=True)) if arrays else {}
-        return {name: columns[name] if name in columns else self.value(value) for name, value in values.items()}
 
     def panel(self, x: Axis, y: Axis, title: Any = None, column: int = 0, height: int = 260) -> Panel:
         """Panels in one column stack up. On a narrow screen they all do, in the order made."""
@@ -133,17 +85,6 @@ class Canvas:
         self._held.setdefault(part.name, []).append(value)
         return value
 
-    @contextmanager
-    def when(self, condition: Any) -> Iterator[None]:
-        """What is drawn here exists only while the condition holds."""
-        self._conditions.append(as_expr(condition))
-        yield
-        self._conditions.pop()
-
-    def answer(self) -> AbstractContextManager[None]:
-        """What is drawn here gives the game away, and so can be held back: in discovery, and from an audience."""
-        return self.when(self.shown)
-
     def button(self, label: str, *moves: tuple[Held, Any], phase: str = "") -> Spec:
         """A button that gives each value its new one. Returns the stream of its clicks.
 
@@ -174,27 +115,6 @@ class Canvas:
     def _is_answer(self) -> bool:
         return any(condition is self.shown for condition in self._conditions)
 
-    def label(self, x: Any, y: Any, words: Any, name: str | None = None, **style: Any) -> None:
-        """Text at a place given in pixels."""
-        defaults = {"fill": palette.INK, "fontSize": 13.5 * ZOOM, "align": "left", "baseline": "middle"}
-        words = self.value(words)
-        spoken = {"description": choose(words == "", "none", words)} if name else {}
-        self.add_mark("text", {"x": as_expr(x), "y": as_expr(y), "text": words} | spoken, defaults | style, name=name)
-
-    def add_axes(self, name: str, encoding: Spec) -> None:
-        layer = {"data": {"name": SETTINGS}, "transform": [{"filter": "false"}], "mark": "point"}
-        self._axes.append(layer | {"name": f"axes_of_{name}", "encoding": encoding})
-
-    def add_mark(
-        self, kind: str, channels: dict[str, Expr], style: Spec, clip: str | None = None, name: str | None = None
-    ) -> None:
-        self._marks.append(self._layer(kind, channels, style | ({"clip": drag.clip(clip)} if clip else {}), name))
-
-    def pad(self, name: str, kind: str, channels: dict[str, Expr], style: Spec) -> str:
-        """A mark above all others that feels the pointer."""
-        self._pads.append(drag.sensitive(self._layer(kind, channels, style, name)))
-        return name
-
     def figure(self, description: str) -> Figure:
         """`description` says what the chart shows, for those who cannot see it."""
         header = draw_heading(self, self._readouts, self._legend, len({panel.column for panel in self._panels}))
@@ -214,7 +134,8 @@ class Canvas:
             **{f"token_{name}": f"{SETTINGS}.token_{name}" for name in self._parts},
         }
         params = [{"name": name, "expr": code} for name, code in (basics | self._signals).items()] + params
-        spec = layered(self._axes + self._marks + self._pads, params)
+        plain = [self.add_later(*drag.apart(param)) for param in params]
+        spec = drag.add_handlers(layered(self._axes + self._marks + self._pads, plain), self._additions)
         settings = self._settings | {f"token_{name}": "" for name in self._parts}
         settings |= {f"reported_{name}": 0.0 for name in self._parts}
         return Figure(self.name, description, spec, self._tables, settings, self._parts)
@@ -232,25 +153,3 @@ class Canvas:
         asked = text.join(*(choose(Expr(f"{SETTINGS}.reported_{name}"), state, "") for name, state in states.items()))
         params = [param for values in self._held.values() for value in values for param in value.params(self.use)]
         return [*params, drag.reporter(self.use(asked))]
-
-    def use(self, value: Expr) -> str:
-        """The text of an expression, once the signals that it needs are declared."""
-        self._signals |= value.signals | (value.source.signals if value.source else {})
-        return value.text
-
-    def _layer(self, kind: str, channels: dict[str, Expr], style: Spec, name: str | None) -> Spec:
-        live = [value for value in style.values() if isinstance(value, Expr)]
-        source = common_source(*channels.values(), *live) or Source({"name": SETTINGS})
-        mark = {key: {"expr": self.use(value)} if isinstance(value, Expr) else value for key, value in style.items()}
-        encoding: Spec = {channel: {"value": {"expr": self.use(value)}} for channel, value in channels.items()}
-        conditions = [{"filter": self.use(condition)} for condition in self._conditions]
-        transform = [*conditions, *source.transform, *calculations(*channels.values(), *live)]
-        if conditions and any("aggregate" in step for step in source.transform):
-            # Filtering first would part this mark's sums from the others', and they would be added up twice.
-            transform = transform[len(conditions) :] + conditions
-        if group := encoding.pop("group", None):
-            transform.append({"calculate": group["value"]["expr"], "as": "line"})
-            encoding["detail"] = {"field": "line", "type": "nominal"}
-        mark |= {"type": kind, "aria": "description" in encoding}
-        layer = {"data": source.data, "transform": transform, "mark": mark, "encoding": encoding}
-        return layer | ({"name": name} if name else {})

@@ -3,167 +3,147 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
 from scipy.special import ndtri
 
 from mlecore.charts import palette
-from mlecore.charts.canvas import Canvas
-from mlecore.charts.figure import Figure
-from mlecore.charts.panel import Axis, Panel
+from mlecore.charts.panel import Axis
+from mlecore.charts.picture import Picture, Role, Series
 from mlecore.charts.samples import Outcomes, histogram
+from mlecore.domains import Floats
 from mlecore.formatting import counted
 from mlecore.inference.diagnostics import order_statistics, quantile_residuals
-from mlecore.inference.effects import Effect
 from mlecore.inference.fit import Fit
 from mlecore.inference.ranking import Ranked
+from mlecore.reports.effects import Effect
 
 MOST_RIVALS = 2
 
-_LOOKS = (
-    (palette.MAXIMUM, [1, 0], "line"),
-    (palette.RIVAL, palette.DASHED, "dashed"),
-    (palette.EXTRA, palette.DOTTED, "dashed"),
-)
+_ROLES: tuple[Role, ...] = ("maximum", "rival", "extra")
 _DASHES = ([1, 0], palette.DASHED, palette.DOTTED, [10, 3, 2, 3], [14, 5])
-_SHAPES = np.array(["circle", "triangle-up", "square", "cross", "triangle-down"])
+_SHAPES = ("circle", "triangle-up", "square", "cross", "triangle-down")
 _MOST_DOTS = 1000
 _MOST_LABELS = 12
 
 
-def distribution_checks(fit: Fit, rivals: Sequence[Ranked], trials: Any, label: str) -> Figure:
-    """The histogram and the distribution function under each family, and a Q–Q plot or rootogram for the fitted one."""
-    model = fit.sample_model
-    canvas, y, family, peak = Canvas("checks"), model.y, model.family, fit.theta.tolist()
-    outcomes = Outcomes.around(family, model.known, label, y, peak)
-    shown = [(outcomes, peak)]
-    for rival in rivals[:MOST_RIVALS]:
-        known = {"trials": trials} if rival.family.needs_trials else {}
-        shown.append((Outcomes(rival.family, known, outcomes.axis), rival.maximum.theta.tolist()))
-    edges, heights = histogram(y, outcomes)
-    hidden = int(np.sum((y < outcomes.axis.low) | (y > outcomes.axis.high)))
-    title = "The data and the fits" + (f" ({counted(hidden, 'far value')} not shown)" if hidden else "")
-    top = 1.1 * max(heights.max(), min(outcomes.tallest(peak), 3 * heights.max())) or 1.0
-    bars = canvas.panel(outcomes.axis, Axis(outcomes.measure, 0, top), title, height=330)
-    gap = 0.04 * (edges[1] - edges[0])
-    bars.rectangles(edges[:-1] + gap, 0, edges[1:] - gap, heights, palette.DATA)
-
+def distribution_checks(
+    fit: Fit, rivals: Sequence[Ranked] = (), label: str = "value", trials: int | None = None
+) -> list[Picture]:
+    """The histogram under each family; a Q–Q plot or rootogram for the fitted one; and the distribution functions."""
+    y, family, peak = fit.built_in.y, fit.built_in.family, fit.theta.tolist()
+    outcomes = Outcomes.around(family, label, y, peak)
+    axis, grid, (edges, heights) = outcomes.axis, outcomes.grid(), histogram(y, outcomes)
     values, shares = order_statistics(y)
-    if family.discrete:
-        _rootogram(canvas, fit, outcomes, edges, heights)
-    else:
-        expected = family.quantile(shares, *fit.theta)
-        _quantile_plot(
-            canvas, expected, values, f"{family.title} quantile", label, "Q–Q plot: a good fit is on the line", 150
-        )
-    steps = canvas.panel(outcomes.axis, Axis("share up to here", 0, 1.03), "Distribution function", 1, 130)
-    distinct = np.r_[outcomes.axis.low, np.unique(values), outcomes.axis.high]
-    distinct = np.unique(np.clip(distinct, outcomes.axis.low, outcomes.axis.high))
-    steps.line(
-        distinct, np.searchsorted(np.sort(y), distinct, "right") / len(y), palette.DATA, interpolate="step-after"
-    )
-    for (each, theta), (colour, dash, _) in zip(shown, _LOOKS, strict=False):
-        each.draw(bars, theta, colour, strokeDash=dash)
-        with np.errstate(all="ignore"):
-            below = each.family.cdf(each.grid(), *theta, **each.known)
-        joined = "step-after" if outcomes.as_bars else "linear"
-        steps.line(each.grid(), below, colour, strokeWidth=1.8, strokeDash=dash, interpolate=joined)
-    entries = [
-        (each.family.title, colour, swatch) for (each, _), (colour, _, swatch) in zip(shown, _LOOKS, strict=False)
+    distinct = np.unique(np.clip([axis.low, *values, axis.high], axis.low, axis.high))
+    below = np.searchsorted(np.sort(y), distinct, "right") / len(y)
+    densities = [Series("Data", "data", edges, heights, "bars")]
+    totals = [Series("", "data", distinct, below, style={"interpolate": "step-after"})]
+    fitted = [
+        (outcomes, peak),
+        *((Outcomes(r.family.out_of(trials or 1), axis), r.maximum.theta.tolist()) for r in rivals),
     ]
-    canvas.legend(("Data", palette.DATA, "block"), *entries)
-    check = "a rootogram" if family.discrete else "a Q–Q plot"
-    return canvas.figure(f"A histogram with the fitted distributions, {check}, and the distribution functions.")
+    for (each, theta), role in zip(fitted, _ROLES, strict=False):
+        joined = {"interpolate": "step-after" if outcomes.as_bars else "linear"}
+        dots = {"point": outcomes.as_bars}
+        densities.append(Series(each.family.title, role, grid, each.density(grid, theta), style=dots))
+        with np.errstate(all="ignore"):
+            totals.append(Series("", role, grid, each.family.cdf(grid, *theta), style=joined))
+    hidden = int(np.sum((y < axis.low) | (y > axis.high)))
+    title = f"The data and the fit{'s' * bool(rivals)}" + f" ({counted(hidden, 'far value')} not shown)" * bool(hidden)
+    top = 1.1 * max(heights.max(), min(outcomes.tallest(peak), 3 * heights.max())) or 1.0
+    return [
+        Picture(title, axis, Axis(outcomes.measure, 0, top), densities, 330),
+        _rootogram(fit, outcomes, edges, heights)
+        if family.discrete
+        else _quantile_plot(family.quantile(shares, *peak), values, f"{family.title} quantile", label, 140),
+        Picture("Distribution function", axis, Axis("share up to here", 0, 1.03), totals, 120),
+    ]
 
 
-def _rootogram(canvas: Canvas, fit: Fit, outcomes: Outcomes, edges: np.ndarray, heights: np.ndarray) -> None:
+def _rootogram(fit: Fit, outcomes: Outcomes, edges: Floats, heights: Floats) -> Picture:
     """Bars hang from the expected frequencies. Square roots make chance misses about equally long everywhere."""
     observed = np.sqrt(heights * np.diff(edges) * fit.n)
-    expected = np.sqrt(fit.n * np.diff(outcomes.family.cdf(np.floor(edges), *fit.theta, **outcomes.known)).clip(0))
-    y = Axis.around("√ frequency", [0, *expected, *(expected - observed)], 0.08)
-    panel = canvas.panel(outcomes.axis, y, "Rootogram: a good fit’s bars end at 0", 1, 150)
-    gap, middles = 0.08 * (edges[1] - edges[0]), (edges[:-1] + edges[1:]) / 2
-    panel.rectangles(edges[:-1] + gap, expected - observed, edges[1:] - gap, expected, palette.DATA)
-    panel.horizontal(0, palette.INK, strokeWidth=1)
-    panel.line(middles, expected, palette.MAXIMUM, strokeWidth=1.8)
+    expected = np.sqrt(fit.n * np.diff(outcomes.family.cdf(np.floor(edges), *fit.theta)).clip(0))
+    series = [
+        Series("", "data", edges, expected, "bars", expected - observed),
+        Series("", "ink", y=0, shape="horizontal"),
+        Series("", "maximum", (edges[:-1] + edges[1:]) / 2, expected),
+    ]
+    up = Axis.around("√ frequency", [0, *expected, *(expected - observed)], 0.08)
+    return Picture("Rootogram: a good fit’s bars end at 0", outcomes.axis, up, series, 140)
 
 
-def _quantile_plot(
-    canvas: Canvas, expected: Any, seen: Any, x_label: str, y_label: str, title: str, height: int
-) -> None:
-    panel = canvas.panel(Axis.around(x_label, expected), Axis.around(y_label, seen), title, 1, height)
-    ends = [min(expected.min(), seen.min()), max(expected.max(), seen.max())]
-    ends = np.clip(ends, max(panel.x_axis.low, panel.y_axis.low), min(panel.x_axis.high, panel.y_axis.high))
-    panel.line(ends, ends, palette.MAXIMUM, strokeWidth=1.8)
-    panel.dots(expected, seen, palette.DATA, size=26, opacity=0.85)
+def _quantile_plot(expected: Floats, seen: Floats, x_label: str, y_label: str, height: int) -> Picture:
+    x, y = Axis.around(x_label, expected), Axis.around(y_label, seen)
+    ends = [max(x.low, y.low), min(x.high, y.high)]
+    series = [Series("", "maximum", ends, ends), Series("", "data", expected, seen, "dots", style={"size": 26})]
+    return Picture("Q–Q plot: a good fit is on the line", x, y, series, height)
 
 
-def residual_checks(fit: Fit) -> Figure:
-    model = fit.regression_model
-    canvas, residuals, eta = Canvas("residuals"), quantile_residuals(fit), model.eta(fit.theta)
+def residual_checks(fit: Fit) -> list[Picture]:
+    residuals, eta, link = quantile_residuals(fit), fit.regression.at(fit.theta), fit.regression.link
     # Of many rows, an even spread and the worst misses.
     worst = np.argsort(np.abs(residuals))[-20:]
-    rows = np.union1d(np.linspace(0, model.n - 1, min(model.n, _MOST_DOTS - len(worst))).astype(int), worst)
-    link = model.response.link_name
-    x = Axis.around("fitted mean" if link == "identity" else f"{link} of the fitted mean", eta)
-    some = f" ({len(rows):,} of {model.n:,} shown)" if len(rows) < model.n else ""
-    panel = canvas.panel(x, Axis.around("residual", [-2.5, 2.5, *residuals[rows]]), f"Residuals{some}", height=280)
-    panel.horizontal(0, palette.MAXIMUM, strokeWidth=1.8)
-    panel.horizontal(np.array([-1.96, 1.96]), palette.MAXIMUM, strokeWidth=1, strokeDash=palette.DOTTED)
-    _scatter(panel, eta[rows], residuals[rows])
+    rows = np.union1d(np.linspace(0, fit.n - 1, min(fit.n, _MOST_DOTS - len(worst))).astype(int), worst)
+    x = Axis.around(f"{link.name} of the fitted mean" if link.domain.bounded else "fitted mean", eta)
+    series = [
+        Series("", "maximum", y=0, shape="horizontal", style={"strokeWidth": 1.8}),
+        Series("", "maximum", y=[-1.96, 1.96], shape="horizontal", style={"strokeDash": palette.DOTTED}),
+        Series("", "data", eta[rows], residuals[rows], "dots", style=_dots(len(rows))),
+    ]
+    title = "Residuals" + f" ({len(rows):,} of {fit.n:,} shown)" * (len(rows) < fit.n)
     values, shares = order_statistics(residuals)
-    _quantile_plot(
-        canvas, ndtri(shares), values, "normal quantile", "residual", "Q–Q plot: a good fit is on the line", 280
-    )
-    return canvas.figure("Quantile residuals against the fitted values, and against normal quantiles.")
+    return [
+        Picture(title, x, Axis.around("residual", [-2.5, 2.5, *residuals[rows]]), series, 280),
+        _quantile_plot(ndtri(shares), values, "normal quantile", "residual", 280),
+    ]
 
 
-def _scatter(panel: Panel, x: Any, y: Any, **style: Any) -> None:
-    size, opacity = map(panel.canvas.value, (40, 0.8) if len(x) <= 200 else (16, 0.5))
-    panel.dots(x, y, palette.DATA, size=size, opacity=opacity, **style)
+def _dots(count: int) -> dict[str, object]:
+    return {} if count <= 200 else {"size": 16, "opacity": 0.5}
 
 
-def fitted_curve(effect: Effect, n: int) -> Figure:
+def fitted_curve(effect: Effect, n: int) -> Picture:
     """The fitted mean with its band: curves along a number, or a mark for each level."""
-    canvas, curves, dots = Canvas("curve"), effect.curves, effect.dots
-    x, mean, lower, upper, group = (curves[name].to_numpy() for name in ("x", "mean", "lower", "upper", "group"))
+    curves, dots = effect.curves, effect.dots
     # A band can fan out far beyond the data, and would flatten everything else.
-    core = Axis.around("", np.r_[dots["y"], mean], 0.3)
-    y = Axis.around(effect.y_label, np.clip(np.r_[dots["y"], mean, lower, upper], core.low, core.high))
-    some = f" ({len(dots):,} of {n:,} rows shown)" if len(dots) < n else ""
-    title = f"The fitted mean along {effect.x_label}{some}"
-    entries = [("Data", palette.DATA, "dot"), ("Fitted mean", palette.MAXIMUM, "diamond" if effect.levels else "line")]
-    if effect.levels:
-        floor = y.low - 0.1 * (y.high - y.low)
-        panel = canvas.panel(
-            Axis(None, -0.5, len(effect.levels) - 0.5), Axis(y.title, floor, y.high), title, height=320
-        )
-        _scatter(
-            panel, dots["x"].to_numpy() + np.random.default_rng(0).uniform(-0.22, 0.22, len(dots)), dots["y"].to_numpy()
-        )
-        panel.segments(x, lower, x, upper, palette.MAXIMUM, strokeWidth=3)
-        panel.peak_marker(x, mean)
-        named = np.arange(0, len(effect.levels), -(-len(effect.levels) // _MOST_LABELS))
-        panel.text(
-            named,
-            floor,
-            np.array(effect.levels)[named],
-            baseline="bottom",
-            limit=panel.width / canvas.value(len(named)),
-        )
-        canvas.legend(*entries, ("95% interval", palette.MAXIMUM, "line"))
-        return canvas.figure("The data in each group, with the fitted mean and its interval.")
-    panel = canvas.panel(Axis.around(effect.x_label, np.r_[x, dots["x"]], 0.03), y, title, height=300)
-    for at in np.unique(group):
-        panel.area(x[group == at], upper[group == at], palette.MAXIMUM, lower[group == at])
-    _scatter(panel, dots["x"].to_numpy(), dots["y"].to_numpy(), shape=_SHAPES[dots["group"].to_numpy()])
-    for at in np.unique(group):
-        panel.line(x[group == at], mean[group == at], palette.MAXIMUM, strokeDash=_DASHES[at])
+    core = Axis.around("", np.r_[dots["y"], curves["mean"]], 0.3)
+    seen = np.clip(np.r_[dots["y"], curves[["mean", "lower", "upper"]].to_numpy().ravel()], core.low, core.high)
+    y = Axis.around(effect.y_label, seen)
+    title = f"The fitted mean along {effect.x_label}" + f" ({len(dots):,} of {n:,} rows shown)" * (len(dots) < n)
+    if count := len(effect.levels):
+        floor, named = y.low - 0.1 * (y.high - y.low), np.arange(0, count, -(-count // _MOST_LABELS))
+        jitter = np.random.default_rng(0).uniform(-0.22, 0.22, len(dots))
+        series = [
+            Series("Data", "data", dots["x"] + jitter, dots["y"], "dots", style=_dots(len(dots))),
+            Series(
+                "Fitted mean, with its 95% interval", "maximum", curves["x"], curves["upper"], "spans", curves["lower"]
+            ),
+            Series("", "maximum", curves["x"], curves["mean"], "dots", style={"shape": "diamond", "size": 220}),
+            Series(
+                "", "ink", named, floor, "text", group=np.array(effect.levels)[named], style={"dy": -9, "limit": 80}
+            ),
+        ]
+        return Picture(title, Axis(None, -0.5, count - 0.5), Axis(y.title, floor, y.high), series, 320)
+    series = []
+    for at, curve in curves.groupby("group"):
+        own, look = dots[dots["group"] == at], {"shape": _SHAPES[at]}
+        series += [
+            Series("", "maximum", curve["x"], curve["upper"], "area", curve["lower"]),
+            Series("Data", "data", own["x"], own["y"], "dots", style=_dots(len(dots)) | look),
+            Series(
+                "Fitted mean, with its 95% band",
+                "maximum",
+                curve["x"],
+                curve["mean"],
+                style={"strokeDash": _DASHES[at]},
+            ),
+        ]
         if effect.groups:
             # Staggered, so that labels stay apart when curves do not.
-            place = np.flatnonzero(group == at)[int(np.sum(group == at) * (0.9 - 0.75 * at / len(effect.groups)))]
-            panel.dots(x[place], mean[place], palette.MAXIMUM, shape=str(_SHAPES[at]), size=130)
-            panel.text(x[place], mean[place], effect.groups[at], dy=-16, dx=6, align="right", fontWeight=600, limit=170)
-    canvas.legend(*entries, ("95% band for the mean", palette.MAXIMUM, "block"))
-    return canvas.figure("The data, with the fitted mean and its confidence band.")
+            x, mean = curve.iloc[int(len(curve) * (0.9 - 0.75 * at / len(effect.groups)))][["x", "mean"]]
+            words = {"dy": -16, "dx": 6, "align": "right", "fontWeight": 600, "limit": 170}
+            series.append(Series("", "maximum", x, mean, "dots", style=look | {"size": 130}))
+            series.append(Series("", "ink", x, mean, "text", group=effect.groups[at], style=words))
+    return Picture(title, Axis.around(effect.x_label, np.r_[curves["x"], dots["x"]], 0.03), y, series, 300)

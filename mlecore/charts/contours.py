@@ -9,11 +9,11 @@ from typing import Any
 import numpy as np
 
 from mlecore.charts import palette, text
+from mlecore.charts import surface as shapes
 from mlecore.charts.expression import choose
+from mlecore.charts.landscape import Landscape
 from mlecore.charts.panel import Panel
-from mlecore.inference import surface as shapes
-from mlecore.inference.landscape import Landscape
-from mlecore.inference.windows import USUAL_DROP, Window
+from mlecore.charts.windows import USUAL_DROP, Window
 
 CONFIDENCE = (0.5, 0.95, 0.99)
 FEWEST_FOR_REGIONS = 8
@@ -50,7 +50,7 @@ def draw_contours(
     panel.polygons(x, y, palette.MAXIMUM, line, pinned=True, fillOpacity=choose(level < len(named), 0.15, 0.07))
     drawn = edges.level < len(named)
     panel.line(edges.x[drawn], edges.y[drawn], palette.MAXIMUM, edges.line[drawn], pinned=True, strokeWidth=1.1)
-    x, y, level = _label_places(edges, len(named), hill.peak, ranges)
+    x, y, level = label_places(edges, len(named), hill.peak, ranges)
     if regions:
         words: Any = np.array([f"{share:.0%}" for share in CONFIDENCE])[level]
     else:
@@ -66,7 +66,7 @@ def _is_thin(hill: Landscape, ranges: Sequence[Window]) -> bool:
     return hill.cov is not None and hill.ridge(0)[1] < 0.02 * (ranges[1].high - ranges[1].low)
 
 
-def _label_places(
+def label_places(
     edges: shapes.Outlines, count: int, peak: Sequence[float], ranges: Sequence[Window]
 ) -> tuple[Any, Any, Any]:
     """For each contour that has room, the point farthest from the other labels, the peak and the panel's edges."""

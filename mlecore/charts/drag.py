@@ -16,6 +16,8 @@ from mlecore.charts.expression import EVENT, Expr, as_expr, choose, vega
 from mlecore.domains import Domain
 
 Spec = dict[str, Any]
+Addition = tuple[Spec, Spec]
+"""A piece of a spec, and what is to be added to it."""
 
 SLIDER_STEPS = 200
 REPORT = "state"
@@ -219,8 +221,19 @@ SELECTION = {
     "select": {"type": "point", "fields": [REPORT], "on": "pointerdown[false]", "clear": False},
 }
 
-# Vega would otherwise cancel these everywhere on the chart, and the page could not be scrolled past it.
-EVENTS_CONFIG = {"defaults": {"allow": ["wheel", "touchstart"]}}
+
+def apart(param: Spec) -> Addition:
+    """A param as Vega-Lite's schema allows it, and its handlers and box."""
+    handlers = {key: value for key, value in param.items() if key in ("init", "on", "update", "bind")}
+    return {key: value for key, value in param.items() if key not in handlers}, handlers
+
+
+def add_handlers(spec: Spec, additions: list[Addition]) -> Spec:
+    """Make a spec follow the hand. Until now it is valid by Altair's schema, and after this it is not."""
+    for target, addition in additions:
+        target.update(addition)
+    # Vega would otherwise cancel these everywhere on the chart, and the page could not be scrolled past it.
+    return spec | {"config": spec["config"] | {"events": {"defaults": {"allow": ["wheel", "touchstart"]}}}}
 
 
 def read_report(selection: Any) -> dict[str, list[float]]:

@@ -146,6 +146,6 @@ def layered(layers: list[Spec], params: list[Spec]) -> Spec:
         "resolve": {"scale": independent, "axis": independent},
         "autosize": {"type": "none", "contains": "padding"},
         "padding": {"left": 0, "right": 0, "top": 0, "bottom": 0},
-        "config": _CONFIG | {"events": drag.EVENTS_CONFIG},
+        "config": _CONFIG,
         "usermeta": {"embedOptions": {"renderer": "svg"}},
     }

@@ -5,16 +5,14 @@ from __future__ import annotations
 from collections.abc import Sequence
 from contextlib import nullcontext
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
 from mlecore.charts import layout
 from mlecore.charts.expression import Expr, choose, only
-from mlecore.charts.layout import WIDE, WIDTH, ZOOM
-
-if TYPE_CHECKING:
-    from mlecore.charts.canvas import Canvas
+from mlecore.charts.layers import ZOOM, Layers
+from mlecore.charts.layout import WIDE, WIDTH
 
 _SWATCHES = {
     "line": "M-1,-0.15H1V0.15H-1Z",
@@ -41,13 +39,13 @@ class Key:
     is_answer: bool
 
 
-def draw_heading(canvas: Canvas, readouts: Sequence[Readout], keys: Sequence[Key], columns: int) -> Expr:
+def draw_heading(canvas: Layers, readouts: Sequence[Readout], keys: Sequence[Key], columns: int) -> Expr:
     """Returns its height. Answers come last, so that nothing moves when they appear."""
     top = _draw_readouts(canvas, sorted(readouts, key=lambda readout: readout.is_answer), columns)
     return _draw_legend(canvas, sorted(dict.fromkeys(keys), key=lambda key: key.is_answer), top) if keys else top
 
 
-def _draw_readouts(canvas: Canvas, readouts: Sequence[Readout], columns: int) -> Expr:
+def _draw_readouts(canvas: Layers, readouts: Sequence[Readout], columns: int) -> Expr:
     across = choose(WIDE, max(len(readouts), columns if columns > 2 else 4), 2)
     for index, readout in enumerate(readouts):
         left, top = index % across * WIDTH / across, np.floor(index / across) * layout.READOUT_HEIGHT * ZOOM
@@ -59,7 +57,7 @@ def _draw_readouts(canvas: Canvas, readouts: Sequence[Readout], columns: int) ->
     return np.ceil(len(readouts) / across) * layout.READOUT_HEIGHT * ZOOM
 
 
-def _draw_legend(canvas: Canvas, keys: Sequence[Key], top: Expr) -> Expr:
+def _draw_legend(canvas: Layers, keys: Sequence[Key], top: Expr) -> Expr:
     labels = [key.label for key in keys]
     (wide_left, wide_row), (left, row) = (layout.legend_places(labels, wide) for wide in (True, False))
     is_answer, *columns = canvas.table(

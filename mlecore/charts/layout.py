@@ -13,9 +13,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mlecore.charts.expression import Expr, choose
+from mlecore.charts.layers import ZOOM
 from mlecore.charts.panel import Panel
 
-ZOOM, WIDE, WIDTH, ROOM = Expr("zoom"), Expr("wide"), Expr("width"), Expr("room")
+WIDE, WIDTH, ROOM = Expr("wide"), Expr("width"), Expr("room")
 NARROWEST_WIDE = 620
 READOUT_HEIGHT = 48
 LEGEND_ROW = 21

@@ -10,17 +10,17 @@ import numpy as np
 
 from mlecore import formatting
 from mlecore.charts import palette, text
+from mlecore.charts import surface as shapes
 from mlecore.charts.canvas import Canvas
+from mlecore.charts.condense import condense
 from mlecore.charts.contours import draw_contours, has_regions
 from mlecore.charts.expression import Expr, choose, totals
 from mlecore.charts.figure import Figure
 from mlecore.charts.fog import Fog
+from mlecore.charts.landscape import Landscape
 from mlecore.charts.panel import Axis, Panel
+from mlecore.charts.windows import USUAL_DROP, Window, first_guess, windows
 from mlecore.families import Parameter
-from mlecore.inference import surface as shapes
-from mlecore.inference.condense import condense
-from mlecore.inference.landscape import Landscape
-from mlecore.inference.windows import USUAL_DROP, Window, first_guess, windows
 
 Scale = Literal["likelihood", "log", "negative log"]
 Reading = Literal["log", "below", "likelihood", "relative"]
@@ -116,14 +116,14 @@ class LinkedView:
         )
         about = choose(canvas.value(self.condensed.error < _SHOWN_ERROR) & checked, "", "≈ ")
         below = np.maximum(canvas.value(self.landscape.top) - self.loglik, 0)
-        summit = "maximum" if self.landscape.peak else "ceiling"
+        top = "maximum" if self.landscape.peak else "ceiling"
         own = {
             "log": ("Log-likelihood", text.fixed(self.loglik)),
             "likelihood": ("Likelihood", text.from_log(self.loglik)),
         }
         compared = {
-            "below": (f"Below the {summit} by", text.fixed(below)),
-            "relative": (f"Likelihood ÷ its {summit}", text.from_log(-below)),
+            "below": (f"Below the {top} by", text.fixed(below)),
+            "relative": (f"Likelihood ÷ its {top}", text.from_log(-below)),
         }
         for reading in readings or ALL_READINGS:
             if reading in own:

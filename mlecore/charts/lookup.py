@@ -10,25 +10,25 @@ from typing import Any
 
 import numpy as np
 
-from mlecore.charts.canvas import Canvas
 from mlecore.charts.expression import Expr, as_expr, choose, named, vega
+from mlecore.charts.layers import Layers
 from mlecore.charts.panel import Axis, Panel
 
 _POINTS = 6
 
 
-def _sent(canvas: Canvas, values: Any) -> Expr:
+def _sent(canvas: Layers, values: Any) -> Expr:
     # Sent as text, the result is a single value and not a row, so it can be combined with any table.
     text = ",".join(f"{value:.9g}" for value in np.ravel(values))
     return vega("split({}, ',')", canvas.value(text.replace("inf", "Infinity").replace("nan", "-")))
 
 
-def entry(canvas: Canvas, values: Any, index: Any) -> Expr:
+def entry(canvas: Layers, values: Any, index: Any) -> Expr:
     """The entry of `values` nearest to `index`."""
     return vega("toNumber({}[{}])", _sent(canvas, values), np.clip(np.rint(index), 0, np.size(values) - 1))
 
 
-def rank(canvas: Canvas, values: Any, limit: Expr, row: Any = 0) -> Expr:
+def rank(canvas: Layers, values: Any, limit: Expr, row: Any = 0) -> Expr:
     """How many entries in one row of `values` are at most `limit`. Halving finds it without visiting them all."""
     ordered = np.sort(np.atleast_2d(values))
     length, entries = ordered.shape[1], _sent(canvas, ordered)
@@ -39,7 +39,7 @@ def rank(canvas: Canvas, values: Any, limit: Expr, row: Any = 0) -> Expr:
     return count
 
 
-def interpolated(canvas: Canvas, values: Any, index: Any) -> Expr:
+def interpolated(canvas: Layers, values: Any, index: Any) -> Expr:
     """A smooth sequence at a fractional `index`, by the polynomial through the nearest six entries."""
     first = np.clip(np.floor(index) - (_POINTS // 2 - 1), 0, np.size(values) - _POINTS)
     terms = []
@@ -61,7 +61,7 @@ class MovingAxis(Axis):
     zero: Any = 0.0
 
     @classmethod
-    def either(cls, canvas: Canvas, switch: Expr, on: Axis, off: Axis) -> MovingAxis:
+    def either(cls, canvas: Layers, switch: Expr, on: Axis, off: Axis) -> MovingAxis:
         def pick(of: Callable[[Axis], Any]) -> Expr:
             return choose(switch, canvas.value(of(on)), canvas.value(of(off)))
 

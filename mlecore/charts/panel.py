@@ -8,16 +8,14 @@ from __future__ import annotations
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
 from mlecore.charts import palette
 from mlecore.charts.drag import POINTER_X, POINTER_Y, Control, Spec, Track
 from mlecore.charts.expression import Expr, as_expr, choose, joined, vega
-
-if TYPE_CHECKING:
-    from mlecore.charts.canvas import Canvas
+from mlecore.charts.layers import Layers
 
 # SVG cannot draw infinite coordinates, so marks stop this many panel sizes outside the panel.
 _FARTHEST = 30
@@ -71,7 +69,7 @@ class Axis:
 
 
 class Panel:
-    def __init__(self, canvas: Canvas, name: str, x: Axis, y: Axis, title: Any, column: int, height: int) -> None:
+    def __init__(self, canvas: Layers, name: str, x: Axis, y: Axis, title: Any, column: int, height: int) -> None:
         self.canvas, self.name, self.x_axis, self.y_axis = canvas, name, x, y
         self.column, self.wanted_height, self.has_title = column, height, title is not None
         self.left, self.top, self.width, self.height = (
@@ -238,12 +236,14 @@ class Panel:
             return encoding
         spacing = value(max(56, 12 * axis.label_length()) if across else 42).text
         label = f"datum.value == 0 ? '0' : format(datum.value, {self.canvas.use(value(axis.tick_format()))})"
-        guide = {
+        guide: Spec = {
             "orient": "bottom" if across else "left",
             "offset": {"expr": f"{top} + {height} - height" if across else f"-{left}"},
             "tickCount": {"expr": f"max(2, {width if across else height} / {spacing} / zoom)"},
             "labelExpr": f"datum.label == '' ? '' : {label}",
-            "title": {"expr": self.canvas.use(value(axis.title))},
             "titleLimit": {"expr": width if across else f"{height} + 50"},
         }
-        return encoding | {"axis": guide | ({"tickMinStep": 1} if axis.whole else {})}
+        guide |= {"tickMinStep": 1} if axis.whole else {}
+        return encoding | {
+            "axis": self.canvas.add_later(guide, {"title": {"expr": self.canvas.use(value(axis.title))}})
+        }

@@ -5,13 +5,13 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import replace
 
+from mlecore.charts import landscape
 from mlecore.charts.figure import Figure, Part
 from mlecore.charts.linked import LinkedView
 from mlecore.charts.panel import Axis
 from mlecore.charts.scatter import Scatter
-from mlecore.inference import landscape
+from mlecore.families import Family
 from mlecore.inference.fit import Fit
-from mlecore.models import Response
 
 _MOST_WITH_RESIDUALS = 60
 """More strokes would bury the sideways distributions."""
@@ -22,21 +22,21 @@ def regression_view(
 ) -> Figure:
     """The linked view of a fit with an intercept, one numeric predictor and no offset."""
     view = LinkedView(name, landscape.of_regression(fit), discovery=discovery)
-    return line_view(view, fit.regression_model.response, x_label, y_label, link_switch)
+    return line_view(view, fit.built_in.family, x_label, y_label, link_switch)
 
 
-def line_view(view: LinkedView, response: Response, x_label: str, y_label: str, link_switch: bool = False) -> Figure:
+def line_view(view: LinkedView, family: Family, x_label: str, y_label: str, link_switch: bool = False) -> Figure:
     """As `regression_view`, on a view whose landscape need not have a peak."""
     canvas, hill = view.canvas, view.landscape
     linked = canvas.switch(Part("link", about=None), "Link scale") if link_switch else None
     view.read_out("log", "below")
-    scatter = Scatter(view, response, Axis.around(x_label, hill.rows["v"], 0.06), y_label, 260, linked, margin=0.16)
+    scatter = Scatter(view, family, Axis.around(x_label, hill.rows["v"], 0.06), y_label, 260, linked, margin=0.16)
     if hill.weights.sum() <= _MOST_WITH_RESIDUALS:
         scatter.residuals()
     scatter.sideways()
     scatter.lines()
     scatter.points()
-    if response.name == "normal":
+    if family.least_squares:
         # A change of σ stretches the surface without moving its contours.
         view.surface(steepness=(canvas.value(hill.peak[2]) / view.guess[2]) ** 2)
     else:

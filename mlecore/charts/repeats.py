@@ -1,4 +1,8 @@
-"""Chance made visible: imaginary repeats under the current guess, with those that match the data lit up."""
+"""Chance made visible: imaginary repeats under the current guess, with those that match the data lit up.
+
+Each repeat has one random number, which fixes its place in the distribution. As the guess rises, its count climbs
+step by step, so the browser needs only the guesses at which it steps.
+"""
 
 from __future__ import annotations
 
@@ -7,24 +11,17 @@ from typing import Any
 
 import numpy as np
 
-from mlecore.charts import palette, text
 from mlecore.charts.canvas import Canvas
 from mlecore.charts.drag import Control
-from mlecore.charts.expression import Expr, choose, only, vega
-from mlecore.charts.figure import Figure
+from mlecore.charts.expression import Expr, only
 from mlecore.charts.lookup import rank
-from mlecore.charts.panel import BATCHES, Axis, Panel
-from mlecore.charts.samples import Outcomes
-from mlecore.domains import Domain
+from mlecore.charts.panel import Axis, Panel
+from mlecore.charts.windows import Window
+from mlecore.domains import Domain, Floats
 from mlecore.families import Family
-from mlecore.inference.windows import Window
-from mlecore.lessons import repeats
 
-PLOTS, SURVEYS = 100, 1000
-_SIDE = 5
-"""A plot has room for this many seedlings each way."""
-_MOST_BARS = 14
-_BATCH = 50
+_NODES = 2001
+
 _UNIT = Axis(None, 0, 1)
 
 
@@ -56,81 +53,19 @@ class Repeats:
         return panel
 
 
-def _place(index: Any, across: Any, total: int, inside: tuple[Any, Any] = (0.5, 0.5)) -> tuple[Any, Any]:
+def place_in_grid(index: Any, across: Any, total: int, inside: tuple[Any, Any] = (0.5, 0.5)) -> tuple[Any, Any]:
     """Where a point inside one cell of a grid lies, as shares of the panel."""
     return (index % across + inside[0]) / across, 1 - (np.floor(index / across) + inside[1]) * across / total
 
 
-def seedling_plots(family: Family, window: Window, start: float, found: int, seed: int, formula: bool) -> Figure:
-    """A hundred plots with their seedlings. With `formula`, their shares stand beside the distribution."""
-    view = Repeats(family, window, start, "mean count λ" if formula else "mean count")
-    canvas, steps = view.canvas, repeats.steps(family, window, _SIDE**2, PLOTS, seed)
-    canvas.readout("Your guess at the mean", text.number(view.guess), "guess")
-    matching = view.count(steps[found], steps[found + 1])
-    canvas.readout(f"Plots with exactly {found}", text.join(matching, f" of {PLOTS}"), "matches")
-    _draw_plots(view, steps, found, np.random.default_rng(seed))
-    canvas.legend(("A seedling", palette.INK, "dot"), (f"A plot with exactly {found}", palette.GUESS, "block"))
-    if formula:
-        _draw_shares(view, steps, found)
-    return canvas.figure("A hundred imaginary plots with seedlings in them. Those that match your plot are lit up.")
+def steps_of(family: Family, window: Window, most: int, repeats: int, seed: int | Sequence[int]) -> Floats:
+    """Row k holds, for each repeat, the guess from which its count is at least k.
 
-
-def _draw_plots(view: Repeats, steps: np.ndarray, found: int, rng: np.random.Generator) -> None:
-    panel = view.field("100 imaginary plots: drag across to change the mean")
-    across = choose(panel.width > 2.4 * panel.height, 20, 10)
-
-    def outline(plot: Expr) -> Expr:
-        (left, top), (right, bottom) = (panel.pixels(*_place(plot, across, PLOTS, (at, at))) for at in (0.04, 0.96))
-        return vega("'M' + {0} + ',' + {1} + 'H' + {2} + 'V' + {3} + 'H' + {0} + 'Z'", left, top, right, bottom)
-
-    panel.path(outline(view.canvas.count(PLOTS)), fill=palette.DATA, fillOpacity=0.14, strokeWidth=0)
-    (lit,) = view.between(steps[found], steps[found + 1], plot=np.arange(PLOTS))
-    panel.path(outline(lit), fill=palette.GUESS, fillOpacity=0.4, stroke=palette.GUESS, strokeWidth=1.5)
-    # Each seedling has a patch of its own, so that none hides another.
-    patches = rng.permuted(np.tile(np.arange(_SIDE**2)[:, None], PLOTS), axis=0)
-    x, y = (0.1 + 0.8 * (at + rng.uniform(0.35, 0.65, at.shape)) / _SIDE for at in divmod(patches, _SIDE))
-    order = np.argsort(steps[1:], axis=None)[: np.isfinite(steps[1:]).sum()]
-    # The browser leaves a batch alone unless some seedling in it comes or goes.
-    batch = np.arange(order.size) // _BATCH * _BATCH
-    plot, x, y, _ = view.canvas.table(plot=order % PLOTS, x=x.flat[order], y=y.flat[order], batch=batch)
-    grown = rank(view.canvas, steps[1:].flat[order], view.guess)
-    diameter = np.clip(np.minimum(panel.width / across, panel.height * across / PLOTS) / 7, 3.5, 9) / view.canvas.zoom
-    panel.cloud(*_place(plot, across, PLOTS, (x, y)), palette.INK, diameter, 0.9, grown)
-
-
-def _draw_shares(view: Repeats, steps: np.ndarray, found: int) -> None:
-    canvas = view.canvas
-    outcomes = Outcomes(view.family, {}, Axis("seedlings in a plot", -0.5, _MOST_BARS + 0.5, whole=True))
-    panel = canvas.panel(outcomes.axis, Axis("share of plots", 0, 0.45), "How common each count is", 1)
-    (count,) = canvas.table(count=outcomes.grid())
-    at_least, more = (rank(canvas, steps[: _MOST_BARS + 2], view.guess, count + shift) for shift in (0, 1))
-    plots = at_least - more
-    panel.rectangles(count - 0.42, 0, count + 0.42, plots / PLOTS, palette.DATA)
-    outcomes.draw(panel, [view.guess], palette.GUESS, live=True)
-    probability = outcomes.density(found, [view.guess], canvas)
-    panel.guess_marker(found, probability)
-    panel.text(found, probability, f"exactly {found}", dy=-17)
-    panel.drag(view.guess)
-    canvas.readout(f"Probability of exactly {found}", text.fixed(probability), "probability")
-    canvas.legend(("These 100 plots", palette.DATA, "block"), ("Poisson formula", palette.GUESS, "dot"))
-
-
-def repeated_surveys(family: Family, window: Window, start: float, y: Sequence[int], seed: int) -> Figure:
-    """A thousand surveys, of which fewer stay lit with each count that they must match."""
-    view = Repeats(family, window, start, "mean count λ")
-    canvas, index = view.canvas, np.arange(SURVEYS)
-    chance: Any = 1
-    for at, (low, high) in enumerate(zip(*repeats.matches(family, window, y, SURVEYS, seed), strict=True)):
-        wanted = " then ".join(map(str, y[: at + 1]))
-        panel = view.field(f"Surveys that find {wanted}", at, 200)
-        panel.cloud(*_place(index, 40, SURVEYS), palette.DATA, 3, 0.45)
-        lit, _ = view.between(low, high, survey=index, batch=index % BATCHES)
-        panel.cloud(*_place(lit, 40, SURVEYS), palette.GUESS, 7, 1)
-        probability = np.exp(family.logpdf(y[at], view.guess))
-        before, chance = SURVEYS * chance, chance * probability
-        working = text.join(
-            text.fixed(before, 0), " × ", text.fixed(probability), " ≈ ", text.fixed(SURVEYS * chance, 0)
-        )
-        canvas.readout(text.join("Expected: ", working), text.join(view.count(low, high), " lit"), f"matches_{at}")
-    canvas.legend(("Lit: matches your counts so far", palette.GUESS, "dot"), ("Does not", palette.DATA, "dot"))
-    return canvas.figure("A thousand imaginary surveys of three plots. Those that match your counts so far are lit up.")
+    The family has one parameter, with which its counts grow. Beyond the window the answer is infinite.
+    """
+    chance = np.random.default_rng(seed).random(repeats)
+    guesses = window.at(np.linspace(0, 1, _NODES))
+    with np.errstate(all="ignore"):
+        more_than = 1 - family.cdf(np.arange(most)[:, None], guesses)
+    rows = [np.interp(chance, above, guesses, left=-np.inf, right=np.inf) for above in more_than]
+    return np.array([np.full(repeats, -np.inf), *rows])

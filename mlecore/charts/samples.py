@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from contextlib import nullcontext
 from dataclasses import dataclass, replace
 from typing import Any
@@ -11,17 +11,16 @@ from typing import Any
 import numpy as np
 
 from mlecore import formatting
-from mlecore.charts import drag, palette, text
-from mlecore.charts.canvas import Canvas
+from mlecore.charts import drag, landscape, palette, text
 from mlecore.charts.expression import Expr
 from mlecore.charts.figure import Figure
+from mlecore.charts.landscape import completed
+from mlecore.charts.layers import Layers
 from mlecore.charts.linked import ALL_READINGS, LOG_READINGS, LinkedView
 from mlecore.charts.panel import Axis, Panel
+from mlecore.charts.windows import USUAL_DROP
 from mlecore.families import Family
-from mlecore.inference import landscape
 from mlecore.inference.fit import Fit
-from mlecore.inference.landscape import completed
-from mlecore.inference.windows import USUAL_DROP
 
 _MOST_BARS = 60
 _FEWEST_FOR_HISTOGRAM = 15
@@ -42,27 +41,26 @@ class Outcomes:
     """The values that a family's distribution is drawn over."""
 
     family: Family
-    known: Mapping[str, float]
     axis: Axis
 
     @classmethod
-    def around(cls, family: Family, known: Mapping[str, Any], title: str, y: Any, *points: Sequence[float]) -> Outcomes:
+    def around(cls, family: Family, title: str, y: Any, *points: Sequence[float]) -> Outcomes:
         """Wide enough for the data, bar any far outliers, and for the bulk of the distribution at each point."""
-        known = {name: float(np.max(value)) for name, value in known.items()}
+        family = family.out_of(largest := float(np.max(family.largest)))
         with np.errstate(all="ignore"):
-            bulk = np.array([family.quantile(np.array([0.003, 0.1, 0.9, 0.997]), *point, **known) for point in points])
+            bulk = np.array([family.quantile(np.array([0.003, 0.1, 0.9, 0.997]), *point) for point in points])
         core = np.append(bulk[:, 1:3], np.quantile(y, [0.02, 0.98]) if np.size(y) > 100 else y)
         reach = 3 * np.ptp(core) or math.inf
         seen = np.clip([np.min(y), np.max(y)], core.min() - reach, core.max() + reach)
         tails = np.clip(bulk, core.min() - reach / 6, core.max() + reach / 6)
         axis = Axis.around(title, np.append(seen, tails), 0.04)
-        low, high = max(axis.low, family.support.lower), min(axis.high, known.get("trials", family.support.upper))
+        low, high = max(axis.low, family.support.lower), min(axis.high, largest)
         if not family.discrete:
-            return cls(family, known, Axis(title, low, high))
-        if known.get("trials", math.inf) < _MOST_BARS:
-            low, high = 0, known["trials"]
-        high = min(max(high, low + 4), known.get("trials", family.support.upper))
-        return cls(family, known, Axis(title, math.floor(low) - 0.5, math.ceil(high) + 0.5, whole=True))
+            return cls(family, Axis(title, low, high))
+        if family.needs_trials and largest < _MOST_BARS:
+            low, high = 0, largest
+        high = min(max(high, low + 4), largest)
+        return cls(family, Axis(title, math.floor(low) - 0.5, math.ceil(high) + 0.5, whole=True))
 
     @property
     def as_bars(self) -> bool:
@@ -78,11 +76,13 @@ class Outcomes:
         values = np.linspace(self.axis.low, self.axis.high, 123)[1:-1]
         return np.unique(values.round()) if self.family.discrete else values
 
-    def density(self, y: Any, values: Sequence[Any], canvas: Canvas | None = None) -> Any:
+    def density(self, y: Any, values: Sequence[Any], canvas: Layers | None = None) -> Any:
         """In Python, or in the browser when given the canvas."""
-        known = canvas.send(dict(self.known)) if canvas else self.known
+        family = (
+            self.family.out_of(canvas.value(self.family.trials)) if canvas and self.family.needs_trials else self.family
+        )
         with np.errstate(all="ignore"):
-            return np.exp(self.family.logpdf(y, *values, **known))
+            return np.exp(family.logpdf(y, *values))
 
     def tallest(self, *points: Sequence[float]) -> float:
         """The height of the tallest of these distributions, ignoring a spike at the edge of the support."""
@@ -207,11 +207,11 @@ def sample_view(
     With `regions`, the contours are labelled as confidence regions wherever they are. With `terms`, a third panel shows
     what each observation adds.
     """
-    model = fit.sample_model
+    model = fit.built_in
     hill = landscape.of_sample(fit)
     view = LinkedView(name, hill, start, drop=drop, discovery=discovery)
     drawn = [hill.peak, *([start] if start else []), *(candidate.values for candidate in candidates)]
-    outcomes = Outcomes.around(model.family, model.known, label, model.y, *drawn)
+    outcomes = Outcomes.around(model.family, label, model.y, *drawn)
     view.read_out(*(ALL_READINGS if terms else LOG_READINGS))
     draw_sample(view, outcomes, model.y, candidates, alone=not terms)
     if terms:
@@ -226,25 +226,12 @@ def sample_view(
     )
 
 
-def one_parameter_view(fit: Fit, label: str, index: int, best: Sequence[float], start: float) -> Figure:
-    """The linked view along one parameter, to be discovered. `best` has its peak, and the values of the others."""
-    model, whole = fit.sample_model, landscape.of_sample(fit)
-    hill = whole.along(index, best)
-    hill = hill.topped([best[index]], float(whole.loglik(*best)), hill.cov)
-    view = LinkedView("guess", hill, [start], discovery=True)
-    outcomes = Outcomes.around(model.family, model.known, label, model.y, best, completed([start], [index], best))
-    view.read_out("log", "below")
-    draw_sample(view, outcomes, model.y, free=[index], best=best, alone=True)
-    view.hill()
-    return view.figure("The data under a bell that you move, beside the log-likelihood that you uncover by moving it.")
-
-
 def bell_by_eye(fit: Fit, label: str, start: Sequence[float]) -> Figure:
     """A first taste, in no technical words: a bell to move, and its likelihood as a share of the highest."""
-    model, hill = fit.sample_model, landscape.of_sample(fit)
+    model, hill = fit.built_in, landscape.of_sample(fit)
     plain = [replace(p, symbol=word, meaning="") for p, word in zip(hill.parameters, ("centre", "width"), strict=True)]
     view = LinkedView("bell", replace(hill, parameters=tuple(plain)), start)
-    canvas, outcomes = view.canvas, Outcomes.around(model.family, model.known, label, model.y, hill.peak, start)
+    canvas, outcomes = view.canvas, Outcomes.around(model.family, label, model.y, hill.peak, start)
     score = 100 * np.exp(np.minimum(view.loglik - canvas.value(hill.top), 0))
     canvas.readout("Your score, out of 100", text.fixed(score, 1), "score")
     up = Axis(None, 0, 1.4 * outcomes.tallest(hill.peak))

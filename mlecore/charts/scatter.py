@@ -10,11 +10,12 @@ import numpy as np
 
 from mlecore.charts import drag, palette
 from mlecore.charts.expression import Expr, as_expr, choose, vega
+from mlecore.charts.landscape import Landscape
 from mlecore.charts.linked import LinkedView
 from mlecore.charts.lookup import MovingAxis
 from mlecore.charts.panel import BATCHES, Axis
-from mlecore.inference.landscape import Landscape
-from mlecore.models import Response
+from mlecore.families import Family
+from mlecore.families.links import IDENTITY
 
 _MOST_DOTS = 1000
 _MOST_RESIDUALS = 100
@@ -30,26 +31,30 @@ class Scatter:
     def __init__(
         self,
         view: LinkedView,
-        response: Response,
+        family: Family,
         x: Axis,
         y_label: str,
         height: int = 200,
         linked: Expr | None = None,
         margin: float = 0.1,
     ) -> None:
-        self.view, self.canvas, self.hill, self.response = view, view.canvas, view.landscape, response
+        assert family.link
+        self.view, self.canvas, self.hill = view, view.canvas, view.landscape
+        self.family, self.link = family, family.link
         self._linked, self._dots = linked, self.hill.thinned(_MOST_DOTS)
         a, b = (self.hill.peak or view.start)[:2]
         seen, line = _observed(self._dots), a + b * self._dots.rows["v"]
         # The opening guess gets room too, as long as that does not squeeze the data.
-        opening = response.mean(view.start[0] + view.start[1] * self._dots.rows["v"])
+        opening = self.link.inverse(view.start[0] + view.start[1] * self._dots.rows["v"])
         near = Axis.around(None, seen, 0.3)
-        self.y = Axis.around(y_label, np.r_[seen, response.mean(line), np.clip(opening, near.low, near.high)], margin)
+        self.y = Axis.around(
+            y_label, np.r_[seen, self.link.inverse(line), np.clip(opening, near.low, near.high)], margin
+        )
         title: Any = "The data under your guess"
         title += f" ({len(self._dots.weights):,} of {len(self.hill.weights):,} shown)" * (self._dots is not self.hill)
         up = self.y
         if linked is not None:
-            self._link_y = Axis.around(f"{response.link_name}({y_label})", np.append(self._link(seen), line), margin)
+            self._link_y = Axis.around(f"{self.link.name}({y_label})", np.append(self._link(seen), line), margin)
             up = MovingAxis.either(self.canvas, linked, self._link_y, self.y)
             infinite = " (edge dots are infinite here)" * (not np.isfinite(self._link(seen)).all())
             title = choose(linked, self.canvas.value(title + infinite), self.canvas.value(title))
@@ -118,35 +123,33 @@ class Scatter:
 
     def sideways(self) -> None:
         """The distribution of the response at a few values of the predictor, all on one scale."""
-        if _observed(self.hill).tolist() != self.hill.rows["y"].tolist():
+        if np.any(self.family.trials != 1):
             return
         with self.canvas.when(as_expr(True) if self._linked is None else ~self._linked):
             self._draw_sideways()
 
     def _draw_sideways(self) -> None:
-        canvas, hill, response, panel, y = self.canvas, self.hill, self.response, self.panel, self.y
+        canvas, hill, family, panel, y = self.canvas, self.hill, self.family.out_of(1), self.panel, self.y
         span = Axis.around(None, hill.rows["v"], 0.06)
         stations = span.low + _STATIONS * (span.high - span.low)
-        if response.family.discrete:
+        if family.discrete:
             values = np.arange(max(0, math.ceil(y.low)), y.high, math.ceil((y.high - y.low) / 30))
         else:
             # The first and last values get no height, which closes each bell along its own station.
-            values = np.linspace(max(y.low, response.family.support.lower), y.high, 40)
-        known = {name: hill.constants[name] for name in ("trials",) if name in hill.constants}
+            values = np.linspace(max(y.low, family.support.lower), y.high, 40)
 
         def density(value: Any, at: Any, a: Any, b: Any, *extra: Any) -> Any:
-            sent = canvas.send(known) if isinstance(value, Expr) else known
             with np.errstate(all="ignore"):
-                return np.exp(response.logpdf(value, a + b * at, *extra, **sent))
+                return np.exp(family.logpdf_at(value, a + b * at, *extra))
 
         grid = np.repeat(stations, len(values)), np.tile(values, len(stations))
-        inner = response.family.discrete | ((grid[1] > values[0]) & (grid[1] < values[-1]))
+        inner = family.discrete | ((grid[1] > values[0]) & (grid[1] < values[-1]))
         tallest = density(grid[1], grid[0], *(hill.peak or self.view.start))[inner].max()
         stretch = canvas.value(_SIDEWAYS_SHARE * (span.high - span.low) / max(tallest, 1e-300))
         at, value, drawn = canvas.table(at=grid[0], value=grid[1], drawn=inner)
         reach = at + stretch * choose(drawn, density(value, at, *self.view.point), 0)
         panel.vertical(stations, palette.DATA, strokeWidth=0.6, opacity=0.6)
-        if response.family.discrete:
+        if family.discrete:
             thickness = np.clip(0.6 * panel.height / canvas.value(len(values)), 2, 7)
             panel.strokes(at, value, reach, value, palette.GUESS, strokeWidth=thickness, strokeOpacity=0.6)
         else:
@@ -164,25 +167,25 @@ class Scatter:
         return at, choose(self._linked, on_link, value)
 
     def _expected(self, at: Any, a: Any, b: Any, *_: Any) -> Any:
-        mean = self.response.mean(a + b * at)
+        mean = self.link.inverse(a + b * at)
         return mean if self._linked is None else choose(self._linked, a + b * at, mean)
 
     def _predictor_at(self, height: Any) -> Any:
         """The linear predictor that would put the curve at this height, as far as a mean can go."""
         height = np.clip(height, self.panel.y.low, self.panel.y.high)
-        if self.response.link_name == "identity":
+        if self.link is IDENTITY:
             return height
-        is_share = self.response.link_name == "logit"
+        is_share = self.link.domain.upper == 1
         mean = np.clip(height, 0.005, 0.995) if is_share else np.maximum(height, self.canvas.value(self.y.high / 300))
-        eta = np.log(mean / (1 - mean)) if is_share else np.log(mean)
+        eta = self.link.forward(mean)
         return eta if self._linked is None else choose(self._linked, height, eta)
 
     def _pixel_of_predictor(self) -> Any:
-        return (self.panel.y.high - self.panel.y.low) / 400 if self.response.link_name == "identity" else 0.005
+        return (self.panel.y.high - self.panel.y.low) / 400 if self.link is IDENTITY else 0.005
 
     def _link(self, mean: np.ndarray) -> np.ndarray:
         with np.errstate(divide="ignore"):
-            return np.asarray(self.response.link(mean))
+            return np.asarray(self.link.forward(mean))
 
 
 def _observed(rows: Landscape) -> Any:

@@ -8,13 +8,12 @@ import pandas as pd
 
 from mlecore.export.source import DATA_FILE, MOST_INLINE, bracketed, identifiers, numeral, string
 from mlecore.export.spreadsheet import guarded
-from mlecore.models import RegressionModel
-from mlecore.models.design import level_name
 from mlecore.models.formula import Factor
-from mlecore.models.variables import Categories
+from mlecore.models.predictors import Linear
+from mlecore.models.variables import Categories, level_name
 
 _NAME = r"\s*`?(?P<column>[^`]+?)`?\s*"
-_CALL = re.compile(rf"(?P<function>log|log10|log2|log1p|sqrt|exp)\({_NAME}\)")
+_CALL = re.compile(rf"(?:np\.)?(?P<function>log|log10|log2|log1p|sqrt|exp)\({_NAME}\)")
 _POWER = re.compile(rf"{_NAME}(?:\^|\*\*)\s*(?P<power>[1-9])\s*")
 
 
@@ -30,9 +29,9 @@ class Spelt:
 class ScriptTable:
     """The rows that a regression used, as a table called `data` whose column names are plain words."""
 
-    def __init__(self, model: RegressionModel) -> None:
-        self.model, formula = model, model.design.formula
-        extras = [factor for factor in (model.trials_factor, model.offset_factor) if factor]
+    def __init__(self, linear: Linear) -> None:
+        self.linear, formula = linear, linear.formula
+        extras = [factor for factor in (formula.trials, formula.offset) if factor]
         self._spelt = {factor: self._spelling(factor) for factor in (formula.response, *formula.factors, *extras)}
         columns = list(dict.fromkeys(spelt.column for spelt in self._spelt.values()))
         self._names = dict(zip(columns, identifiers(c.column or c.label for c in columns), strict=True))
@@ -49,7 +48,7 @@ class ScriptTable:
         return self._spelt[factor].r.format(self._names[self._spelt[factor].column])
 
     def right_sides(self) -> tuple[str, str]:
-        formula = self.model.design.formula
+        formula = self.linear.formula
         python, r = (
             " + ".join(["0"] * (not formula.intercept) + [":".join(map(spell, term)) for term in formula.terms]) or "1"
             for spell in (self.python, self.r)
@@ -81,22 +80,22 @@ class ScriptTable:
 
     def _spelling(self, factor: Factor) -> Spelt:
         """Logs, roots and powers of one column stay in the formula. Other arithmetic becomes a column of its own."""
-        text = factor.arithmetic or ""
+        text = "" if factor.degree else factor.arithmetic or ""
         match = _CALL.fullmatch(text) or _POWER.fullmatch(text)
-        if match and match["column"] in self.model.variables.frame.columns:
+        if match and match["column"] in self.linear.variables.frame.columns:
             column = Factor(match["column"], column=match["column"])
-            if column not in self.model.design.levels and "function" in match.groupdict():
+            if column not in self.linear.design.levels and "function" in match.groupdict():
                 return Spelt(column, f"np.{match['function']}({{}})", f"{match['function']}({{}})")
-            if column not in self.model.design.levels:
+            if column not in self.linear.design.levels:
                 return Spelt(column, f"I({{}} ** {match['power']}.0)", f"I({{}}^{match['power']})")
         return Spelt(factor)
 
     def _values(self, factor: Factor) -> np.ndarray | pd.Categorical:
-        variables = self.model.variables
-        is_category = factor in self.model.design.levels
+        variables = self.linear.variables
+        is_category = factor in self.linear.design.levels
         values = variables.complete(factor, variables.predictor(factor) if is_category else variables.numbers(factor))
         if not isinstance(values, Categories):
-            return values
+            return self.linear.design.polynomials[factor](values) if factor.degree else values
         labels: list[str] = []
         for level in values.levels:
             label = guarded(level_name(level)) or "(blank)"

@@ -1,35 +1,33 @@
 """Scripts for a sample: its log-likelihood at given values, or its fit."""
 
-import math
 from collections.abc import Mapping, Sequence
-from typing import Any
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 
-from mlecore.export.closed_forms import FORMULAS
 from mlecore.export.source import (
     DATA_FILE,
     MOST_INLINE,
     Scripts,
     bracketed,
+    limiting,
     near,
     numeral,
     script,
     string,
     with_imports,
 )
-from mlecore.families import FAMILIES, Family, get_family
+from mlecore.families import Family, get_family
 from mlecore.inference.fit import Fit
-from mlecore.models import SampleModel
 
 
-def loglik_scripts(family: str | Family, y: Any, params: Mapping[str, float], **known: Any) -> Scripts:
+def loglik_scripts(family: str | Family, y: ArrayLike, params: Mapping[str, float]) -> Scripts:
     """Scripts that work out the log-likelihood of `params`, and leave it in `loglik`."""
     given = get_family(family)
     values = [float(params[parameter.name]) for parameter in given.parameters]
-    chosen, values = _limiting(given, values)
-    python, r, data = _data(np.atleast_1d(np.asarray(y, dtype=float)), known)
+    chosen, values = limiting(given, values)
+    python, r, data = _data(np.atleast_1d(np.asarray(y, dtype=float)), given)
     names = _names(chosen)
     python_values = f"{', '.join(names)} = {', '.join(map(numeral, values))}"
     r_values = "\n".join(f"{name} <- {numeral(value, 'Inf')}" for name, value in zip(names, values, strict=True))
@@ -46,9 +44,10 @@ print(c(likelihood = exp(loglik), loglik = loglik))"""
     return Scripts(with_imports(script(python, python_values, python_sum)), script(r, r_values, r_sum), data)
 
 
-def sample_scripts(fit: Fit, model: SampleModel) -> Scripts:
-    family, theta = _limiting(model.family, list(fit.theta))
-    python, r, data = _data(model.y, model.known)
+def sample_scripts(fit: Fit) -> Scripts:
+    model = fit.built_in
+    family, theta = limiting(model.family, list(fit.theta))
+    python, r, data = _data(model.y, model.family)
     names = _names(family)
     signature = ", ".join(names)
     python_nll = f"def nll({signature}):\n    return -{_density(family.scipy, family)}.sum()"
@@ -58,8 +57,8 @@ def sample_scripts(fit: Fit, model: SampleModel) -> Scripts:
             f"# The last parameter is infinite, which makes this a {family.title}.\n{code}"
             for code in (python_nll, r_nll)
         )
-    if family.name in FORMULAS:
-        python_fit, r_fit, figures = FORMULAS[family.name]
+    if family.recipe:
+        python_fit, r_fit, figures = family.recipe
         figures = figures if family is model.family else ("se",)
     elif not family.smooth or np.isnan(fit.se.iloc[: len(names)]).any():
         python_fit, r_fit, figures = *_on_edge(names, theta), ()
@@ -74,12 +73,6 @@ def sample_scripts(fit: Fit, model: SampleModel) -> Scripts:
     return Scripts(python, script("library(bbmle)" * ("mle2" in r_fit), r, r_nll, r_fit, r_end), data)
 
 
-def _limiting(family: Family, values: list[float]) -> tuple[Family, list[float]]:
-    """With an infinite last parameter a family is a simpler one, which is the only way that SciPy can compute it."""
-    limits = [name for name, on_edge in family.special_cases.items() if on_edge]
-    return (FAMILIES[limits[0]], values[:-1]) if limits and values[-1] == math.inf else (family, values)
-
-
 def _names(family: Family) -> list[str]:
     return ["lam" if parameter.name == "lambda" else parameter.name for parameter in family.parameters]
 
@@ -89,7 +82,8 @@ def _density(template: str, family: Family) -> str:
     return template.format(y="y", trials="trials", **names)
 
 
-def _data(y: np.ndarray, known: Mapping[str, Any]) -> tuple[str, str, pd.DataFrame | None]:
+def _data(y: np.ndarray, family: Family) -> tuple[str, str, pd.DataFrame | None]:
+    known = {"trials": family.trials} if family.needs_trials else {}
     columns = {"y": y} | {name: value for name, value in known.items() if np.ndim(value)}
     constants = {name: numeral(value) for name, value in known.items() if not np.ndim(value)}
     python, r = ([f"{name} {sign} {value}" for name, value in constants.items()] for sign in ("=", "<-"))

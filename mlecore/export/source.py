@@ -9,6 +9,8 @@ from dataclasses import dataclass, field
 
 import pandas as pd
 
+from mlecore.families import FAMILIES, Family
+
 DATA_FILE = "likelihood_data.csv"
 MOST_INLINE = 400
 
@@ -24,6 +26,12 @@ class Scripts:
     python: str
     r: str
     data: pd.DataFrame | None = field(default=None, compare=False)
+
+
+def limiting(family: Family, values: list[float]) -> tuple[Family, list[float]]:
+    """With an infinite last parameter a family is a simpler one, which is the only way that SciPy can compute it."""
+    limits = [name for name, on_edge in family.special_cases.items() if on_edge]
+    return (FAMILIES[limits[0]], values[:-1]) if limits and values[-1] == math.inf else (family, values)
 
 
 def identifiers(names: Iterable[str]) -> list[str]:

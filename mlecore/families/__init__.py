@@ -22,7 +22,7 @@ from mlecore.families.uniform import Uniform
 from mlecore.families.weibull import Weibull
 from mlecore.formatting import listed
 
-__all__ = ["FAMILIES", "Family", "Parameter", "get_family"]
+__all__ = ["FAMILIES", "REGRESSIONS", "Family", "Parameter", "get_family", "get_regression"]
 
 FAMILIES: dict[str, Family] = {
     family.name: family
@@ -46,6 +46,8 @@ FAMILIES: dict[str, Family] = {
     )
 }
 
+REGRESSIONS = {name: family for name, family in FAMILIES.items() if family.link and family.for_regression() is family}
+
 _OTHER_NAMES = {"gaussian": "normal", "t": "student_t", "negbin": "negative_binomial", "log_normal": "lognormal"}
 
 
@@ -58,3 +60,9 @@ def get_family(name: str | Family) -> Family:
     close = get_close_matches(key, FAMILIES, n=1)
     hint = f"Did you mean {close[0]}?" if close else f"Choose {listed(FAMILIES, 'or')}."
     raise DataError(f"There is no family called {name}. {hint}")
+
+
+def get_regression(name: str | Family) -> Family:
+    if not (family := get_family(name).for_regression()).link:
+        raise DataError(f"There is no {family.name} regression. The choices are {listed(REGRESSIONS)}.")
+    return family

@@ -1,27 +1,31 @@
-"""What every family of distributions provides.
+"""What every family of distributions provides: its textbook entry, and a start.
 
-The first half of a family is its textbook entry. The second half is what a fit needs: it reduces the data to a
-summary once, and gives the log-likelihood, its derivatives and a starting point from that summary alone. Summaries
-reduce over the last axis and broadcast over the others, so one definition fits one sample or 10,000 at a time.
-Callers silence floating-point warnings with `np.errstate`.
+All else here is optional: shortcuts, guards and what a regression needs. Callers silence floating-point warnings.
 """
 
+from __future__ import annotations
+
+import copy
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from types import MappingProxyType, SimpleNamespace
-from typing import Any
+from types import MappingProxyType
+from typing import NamedTuple, Self
 
 import numpy as np
 
-from mlecore.domains import REAL, Domain
+from mlecore.domains import POSITIVE, REAL, Domain, Floats, Values
 from mlecore.errors import DataError, NoMaximumError
+from mlecore.families.links import Link
+from mlecore.families.sample import Sample
 from mlecore.formatting import listed, number
 
-Summary = SimpleNamespace
-Point = tuple[Any, ...]
-Derivatives = tuple[Sequence[Any], Sequence[Sequence[Any]]]
+Point = tuple[Values, ...]
 Held = Mapping[int, float]
+"""Values at which parameters are kept, by their positions."""
+Intervals = Sequence[tuple[Values, Values]]
+Rows = Sequence[int] | np.ndarray | None
+"""Each value's position in the user's data, from 0."""
 
 # Beyond these, a variance or a curvature no longer fits in a float.
 LARGEST = 1e100
@@ -39,106 +43,166 @@ class Parameter:
     example: float = 0.0
 
 
+LOCATION_AND_SCALE = (
+    Parameter("location", "μ", r"\mu", "centre", REAL, 10),
+    Parameter("scale", "s", "s", "scale", POSITIVE, 2),
+)
+
+
+class Recipe(NamedTuple):
+    """Lines for the exported scripts. They define `estimates`, and any other `figures`."""
+
+    python: str
+    r: str
+    figures: tuple[str, ...] = ("se",)
+
+
 class Family(ABC):
     name: str
     title: str
+    #: The title as it is written inside a sentence.
+    adjective: str
     parameters: tuple[Parameter, ...]
     support: Domain = REAL
     latex: str
+    #: The log-density in SciPy and in R, with a {slot} for y and for each parameter.
     scipy: str
     r: str
+    #: The families that this one contains, and whether each lies on the edge of its parameter space.
+    special_cases: Mapping[str, bool] = MappingProxyType({})
     needs_trials = False
+    trials: Values = 1.0
+
+    # Each takes the parameters in order, so the signatures differ from family to family.
+    #: It is traced for its derivatives and for the browser, and need hold only within the support.
+    log_density: Callable[..., Values]
+    cdf: Callable[..., Values]
+    quantile: Callable[..., Values]
+    sample: Callable[..., Floats]
+    mean: Callable[..., Values]
+    variance: Callable[..., Values]
+
     smooth = True
     #: Whether `start` is already the maximum.
     closed_form = False
-    #: Whether the likelihood, or the likelihood with a parameter held, can have more than one peak.
-    several_peaks = False
+    #: Whether the likelihood can have more than one peak while a parameter is held, and while none is.
+    several_peaks = several_free_peaks = False
     #: Whether the likelihood grows without limit when all the values are equal.
     needs_spread = True
     #: Whether exact intervals are the default. Those for counts are conservative, so they are not.
     prefers_exact = False
-    #: The families that this one contains, and whether each lies on the edge of its parameter space.
-    special_cases: Mapping[str, bool] = MappingProxyType({})
+    #: (sample, tail) -> a (lower, upper) for each parameter that leaves probability `tail` on each side.
+    exact_intervals: Callable[..., Intervals] | None = None
+    #: (n, *estimates) -> a matrix L with covariance L L′, where inverting the Hessian would not do.
+    covariance_root: Callable[..., Sequence[Sequence[Values]]] | None = None
+    #: Scripts for a sample, where a search would not do, and for a regression.
+    recipe: Recipe | None = None
+    regression_recipe: Recipe | None = None
 
-    # Each takes the parameters in order, so the signatures differ from family to family.
-    logpdf: Callable[..., Any]
-    cdf: Callable[..., Any]
-    quantile: Callable[..., Any]
-    sample: Callable[..., Any]
-    mean: Callable[..., Any]
-    variance: Callable[..., Any]
-    #: (summary, *parameters) -> the score and the Hessian of the log-likelihood, as a list and a list of lists.
-    derivatives: Callable[..., Derivatives]
-    #: (summary, *parameters) -> the sum of `logpdf`, rearranged to be quick and to keep its digits.
-    loglik: Callable[..., Any]
-    #: (summary, tail) -> a (lower, upper) for each parameter that leaves probability `tail` on each side.
-    exact_intervals: Callable[..., Sequence[tuple[Any, Any]]] | None = None
-    #: (summary, *estimates) -> a matrix L with covariance L L', where inverting the Hessian would not do.
-    covariance_root: Callable[..., Any] | None = None
+    #: A regression's usual link. Its formula gives the centre, in place of the parameter at `centre_index`.
+    link: Link | None = None
+    centre_index = 0
+    #: Values of the other parameters at which a regression's coefficients are fitted first.
+    pilot: tuple[float, ...] = ()
+    least_squares = False
 
     def __repr__(self) -> str:
         return f"<{self.title} family>"
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Family) and self.name == other.name
+
+    def __hash__(self) -> int:
+        return hash(self.name)
+
+    def out_of(self, trials: Values) -> Self:
+        """The same family with this number of trials, for all rows or for each. One without trials ignores them."""
+        if not self.needs_trials:
+            return self
+        bound = copy.copy(self)
+        bound.trials = trials
+        return bound
 
     @property
     def discrete(self) -> bool:
         return self.support.whole
 
     @property
+    def largest(self) -> Values:
+        """The upper end of the support."""
+        return self.trials if self.needs_trials else self.support.upper
+
+    @property
     def searched(self) -> tuple[Parameter, ...]:
         """The parameters, with the domains over which a fit looks for the maximum."""
         return self.parameters
 
-    def summarise(self, y: np.ndarray, **known: Any) -> Summary:
-        """Sufficient statistics where they exist; otherwise the values themselves."""
-        return Summary(n=y.shape[-1], y=y)
+    def logpdf(self, y: Values, *parameters: Values) -> Values:
+        """The log-density or log-probability of any y."""
+        if not self.support.bounded:
+            return self.log_density(y, *parameters)
+        possible = self.support.holds(y) & (y <= self.trials) if self.needs_trials else self.support.holds(y)
+        return np.where(possible, self.log_density(y, *parameters), -np.inf)
 
     @abstractmethod
-    def start(self, s: Summary) -> Point:
+    def start(self, sample: Sample) -> Point:
         """The maximum, or a point from which Newton's method reaches it."""
 
-    def starts(self, s: Summary, held: Held) -> list[Point]:
-        """Every start worth trying for one sample, with the parameters numbered in `held` kept at those values.
+    def starts(self, sample: Sample, held: Held) -> list[Point]:
+        """Every start worth trying for one sample, with some parameters held.
 
         A parameter that starts on the edge of its domain stays there. A family that is not smooth gives the maximum.
         """
-        return [self.start(s)]
+        return [self.start(sample)]
 
-    def spike(self, s: Summary) -> str | None:
+    def statistics(self, sample: Sample) -> dict[str, Values]:
+        """Sufficient statistics, if there are any, named as `mean_log_density` takes them."""
+        return {}
+
+    def _at_the_mean(self, *parameters: Values, mean: Values, rest: Values = 0.0) -> Values:
+        return self.log_density(mean, *parameters) + rest
+
+    #: (*parameters, **statistics) -> the sample's average log-density.
+    mean_log_density: Callable[..., Values] = _at_the_mean
+
+    def spike(self, sample: Sample) -> str | None:
         """Words that complete 'the likelihood ...', if it is unbounded somewhere and yet may have a peak elsewhere."""
         return None
 
-    def collapsed(self, s: Summary, held: Held, *parameters: float) -> bool:
+    def collapsed(self, sample: Sample, held: Held, *parameters: float) -> bool:
         """Whether a search has run into a spike where the likelihood grows without limit."""
         return False
 
-    def remarks(self, s: Summary, *estimates: float) -> list[str]:
+    def remarks(self, sample: Sample, *estimates: float) -> list[str]:
         """What a reader of this fit should be told."""
         return []
 
-    def check(self, y: Any, *, rows: Any = None, column: str | None = None, **known: Any) -> None:
-        """Refuse values outside the support. `rows` holds each value's position in the user's data, from 0."""
-        y = np.atleast_1d(np.asarray(y, dtype=float))
-        subject = "every value" if column is None else f"every value of {column}"
-        rule = f"For the {self.adjective} family {subject} must be {self.support.description}"
-        refuse_rows(~self.support.contains(y), y, rows, rule, self.advice(y))
+    def check(self, y: Floats, rows: Rows = None, column: str | None = None) -> None:
+        """Refuse values outside the support."""
+        if not (inside := self.support.holds(y)).all():
+            subject = "every value" if column is None else f"every value of {column}"
+            rule = f"For the {self.adjective} family {subject} must be {self.support.description}"
+            refuse_rows(~inside, y, rows, rule, self.advice(y))
         limit = LARGEST_COUNT if self.discrete else LARGEST
         if y.size and max(y.max(), -y.min()) > limit:
             rule = f"Values may be at most {number(limit)} in size"
             refuse_rows(np.abs(y) > limit, y, rows, rule, "Use larger units.")
 
-    def advice(self, y: np.ndarray) -> str:
+    def advice(self, y: Floats) -> str:
         """What to try when `y` strays outside the support."""
         if self.discrete and (y != np.floor(y)).any():
             return "Give the counts themselves rather than rates or averages, or choose a family for measurements."
         return "Correct the data, or choose a family that allows such values."
 
-    def check_maximum(self, y: np.ndarray) -> None:
+    def check_maximum(self, sample: Sample) -> None:
         """Refuse a sample whose likelihood has no highest point."""
         if self.discrete:
             return
-        lowest, highest = y.min(), y.max()
+        lowest, highest = sample.y.min(), sample.y.max()
         if self.needs_spread and lowest == highest:
-            cause = "There is only one value" if y.size == 1 else f"All {y.size:,} values equal {number(lowest, 10)}"
+            cause = (
+                "There is only one value" if sample.n == 1 else f"All {sample.n:,} values equal {number(lowest, 10)}"
+            )
             raise NoMaximumError(
                 f"{cause}, so the {self.adjective} likelihood grows without limit as the spread shrinks to 0. "
                 "Give at least two different values.",
@@ -147,14 +211,46 @@ class Family(ABC):
         if 0 < max(highest, -lowest) < SMALLEST:
             raise DataError(f"All the values are smaller than the limit of {number(SMALLEST)}. Use smaller units.")
 
+    def for_regression(self) -> Family:
+        """The family that a regression fits when it is asked for this one."""
+        return self
+
     @property
-    def adjective(self) -> str:
-        """The title as it is written inside a sentence: a person's name keeps its capital."""
-        people = ("Poisson", "Bernoulli", "Weibull", "Student", "Cauchy", "Laplace")
-        return self.title if self.title.startswith(people) else self.title.lower()
+    def others(self) -> tuple[Parameter, ...]:
+        """A regression's parameters besides its coefficients."""
+        return self.searched[: self.centre_index] + self.searched[self.centre_index + 1 :]
+
+    def from_centre(self, centre: Values, *others: Values) -> Point:
+        """The family's own parameters, from a regression's."""
+        return *others[: self.centre_index], centre, *others[self.centre_index :]
+
+    def logpdf_at(self, y: Values, eta: Values, *others: Values) -> Values:
+        """As `logpdf`, in a regression's row whose linear predictor is `eta`."""
+        assert self.link
+        return self.logpdf(y, *self.from_centre(self.link.inverse(eta), *others))
+
+    def to_centre(self, *parameters: Values) -> Point:
+        index = self.centre_index
+        return parameters[index], *parameters[:index], *parameters[index + 1 :]
+
+    def guess_rows(self, y: Floats) -> tuple[Values, Floats | None]:
+        """A guess at each row's eta, and its weight (None if all are equal), to be fitted by least squares."""
+        assert self.link
+        return self.link.forward(y), None
+
+    def start_around(self, y: Floats, eta: Floats) -> Point:
+        """The best amount to add to every eta, and a start for the other parameters: those that fit what eta leaves."""
+        assert self.link
+        residuals = self.link.inverse(self.guess_rows(y)[0] - eta)
+        centre, *others = self.to_centre(*self.start(Sample.of(np.asarray(residuals))))
+        return self.link.forward(centre), *others
+
+    def second_start(self, y: Floats, eta: Floats, *others: float) -> tuple[float, ...]:
+        """Values of the other parameters from which a regression might reach a higher peak, if there are any."""
+        return ()
 
 
-def refuse_rows(bad: np.ndarray, values: np.ndarray, rows: Any, rule: str, advice: str) -> None:
+def refuse_rows(bad: np.ndarray, values: np.ndarray, rows: Rows, rule: str, advice: str) -> None:
     """Raise a DataError that states `rule` and shows the first rows that break it, if any does."""
     if not bad.any():
         return
@@ -162,13 +258,3 @@ def refuse_rows(bad: np.ndarray, values: np.ndarray, rows: Any, rule: str, advic
     shown = [f"row {(i if rows is None else rows[i]) + 1:,} is {number(values.flat[i], 12)}" for i in where[:3]]
     more = f" ({where.size:,} rows in all)" if where.size > 3 else ""
     raise DataError(f"{rule}, but {listed(shown)}{more}. {advice}", "support")
-
-
-def per_value(parameter: Any) -> np.ndarray:
-    """`parameter` with a last axis, along which it meets the observations."""
-    return np.asarray(parameter)[..., None]
-
-
-def average(x: np.ndarray) -> Any:
-    """The mean over the last axis, without the overhead that `mean` adds to a small sample."""
-    return x.sum(-1) / x.shape[-1]

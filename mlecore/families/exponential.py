@@ -1,18 +1,18 @@
 """The exponential distribution: waiting times between events that happen at a steady rate."""
 
-from typing import Any
-
 import numpy as np
 from scipy.special import gammainccinv, gammaincinv
 
-from mlecore.domains import NON_NEGATIVE, POSITIVE
+from mlecore.domains import NON_NEGATIVE, POSITIVE, Floats, Shape, Values
 from mlecore.errors import NoMaximumError
-from mlecore.families.base import Derivatives, Family, Parameter, Point, Summary
+from mlecore.families.base import Family, Intervals, Parameter, Point
+from mlecore.families.sample import Sample
 
 
 class Exponential(Family):
     name = "exponential"
     title = "Exponential"
+    adjective = "exponential"
     parameters = (Parameter("rate", "λ", r"\lambda", "rate (1 / mean)", POSITIVE, 0.5),)
     support = NON_NEGATIVE
     latex = r"\lambda e^{-\lambda y}"
@@ -21,45 +21,40 @@ class Exponential(Family):
     closed_form = True
     needs_spread = False
 
-    def logpdf(self, y: Any, rate: Any) -> Any:
-        return np.where(y >= 0, np.log(rate) - rate * y, -np.inf)
+    def log_density(self, y: Values, rate: Values) -> Values:
+        return np.log(rate) - rate * y
 
-    def cdf(self, y: Any, rate: Any) -> Any:
+    def cdf(self, y: Values, rate: Values) -> Values:
         return -np.expm1(-rate * np.maximum(y, 0))
 
-    def quantile(self, q: Any, rate: Any) -> Any:
+    def quantile(self, q: Values, rate: Values) -> Values:
         return -np.log1p(-q) / rate
 
-    def sample(self, rng: np.random.Generator, size: Any, rate: Any) -> Any:
+    def sample(self, rng: np.random.Generator, size: Shape, rate: Values) -> Floats:
         return rng.exponential(1 / rate, size)
 
-    def mean(self, rate: Any) -> Any:
+    def mean(self, rate: Values) -> Values:
         return 1 / rate
 
-    def variance(self, rate: Any) -> Any:
+    def variance(self, rate: Values) -> Values:
         return 1 / rate**2
 
-    def check_maximum(self, y: np.ndarray) -> None:
-        super().check_maximum(y)
-        if not y.any():
+    def start(self, sample: Sample) -> Point:
+        return (1 / sample.mean,)
+
+    def statistics(self, sample: Sample) -> dict[str, Values]:
+        return {"mean": sample.mean}
+
+    def exact_intervals(self, sample: Sample, tail: Values) -> Intervals:
+        """The rate times the total has a gamma distribution with shape n."""
+        waited = sample.total(sample.y)
+        return [(gammaincinv(sample.n, tail) / waited, gammainccinv(sample.n, tail) / waited)]
+
+    def check_maximum(self, sample: Sample) -> None:
+        super().check_maximum(sample)
+        if not sample.y.any():
             raise NoMaximumError(
                 "Every value is 0, so the exponential likelihood grows without limit as the rate rises. "
                 "Give at least one value above 0.",
                 "constant",
             )
-
-    def summarise(self, y: np.ndarray, **known: Any) -> Summary:
-        return Summary(n=y.shape[-1], total=y.sum(-1))
-
-    def start(self, s: Summary) -> Point:
-        return (s.n / s.total,)
-
-    def loglik(self, s: Summary, rate: Any) -> Any:
-        return s.n * np.log(rate) - rate * s.total
-
-    def derivatives(self, s: Summary, rate: Any) -> Derivatives:
-        return [s.n / rate - s.total], [[-s.n / rate**2]]
-
-    def exact_intervals(self, s: Summary, tail: float) -> list[tuple[Any, Any]]:
-        """The rate times the total has a gamma distribution with shape n."""
-        return [(gammaincinv(s.n, tail) / s.total, gammainccinv(s.n, tail) / s.total)]

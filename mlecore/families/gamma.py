@@ -1,19 +1,59 @@
 """The gamma distribution: positive amounts with a tail to the right."""
 
 from types import MappingProxyType
-from typing import Any
 
 import numpy as np
-from scipy.special import gammainc, gammaincinv, gammaln, xlogy
+from scipy.special import gammainc, gammaincinv
 
-from mlecore.domains import POSITIVE
-from mlecore.families.base import Derivatives, Family, Parameter, Point, Summary, average, per_value
-from mlecore.families.special import LOG_ROOT_2PI, digamma_gap, log_ratio, log_shortfall, stirling_error, trigamma_gap
+from mlecore.domains import POSITIVE, Floats, Shape, Values
+from mlecore.families.base import Family, Parameter, Point, Recipe
+from mlecore.families.links import LOG
+from mlecore.families.sample import Sample
+from mlecore.families.special import (
+    LOG_ROOT_2PI,
+    TINY,
+    exp_excess,
+    log_ratio,
+    stirling_curvature,
+    stirling_error,
+    stirling_slope,
+)
+
+_REGRESSION = Recipe(
+    """
+def best(X, offset):
+    model = sm.GLM(y, X, sm.families.Gamma(sm.families.links.Log()), offset)
+    gap = model.fit(tol=1e-12).deviance / (2 * len(y))
+    shape = optimize.brentq(lambda a: np.log(a) - special.digamma(a) - gap, 0.4 / gap, 1 / gap)
+    return model.fit(tol=1e-12, scale=1 / shape)
+
+fit = best(X, offset)
+shape, loglik = 1 / fit.scale, fit.llf
+names, estimates = [*names, "shape"], [*fit.params, shape]
+
+# Standard errors from the observed information. fit.bse uses the expected.
+se = np.sqrt(np.diag(np.linalg.inv(shape * X.T @ (X * (y / fit.mu)[:, None]))))
+se = np.append(se, (len(y) * (special.polygamma(1, shape) - 1 / shape)) ** -0.5)""",
+    """
+best <- function(formula, ...) glm(formula, Gamma("log"), ..., control = {precise})
+shape <- function(fit) MASS::gamma.shape(fit, it.lim = 100, eps.max = 1e-8)
+height <- function(fit) with(shape(fit), sum(dgamma(fit$y, alpha, alpha / fitted(fit), log = TRUE)))
+
+fit <- best({formula}, data = data)
+estimates <- c(coef(fit), shape = shape(fit)$alpha)
+loglik <- height(fit)
+
+# Standard errors from the observed information. summary(fit) uses the expected, and another estimate of shape.
+X <- model.matrix(fit)
+information <- shape(fit)$alpha * crossprod(X, X * fit$y / fitted(fit))
+se <- c(sqrt(diag(chol2inv(chol(information)))), shape(fit)$SE)""",
+)
 
 
 class Gamma(Family):
     name = "gamma"
     title = "Gamma"
+    adjective = "gamma"
     parameters = (
         Parameter("shape", "α", r"\alpha", "shape", POSITIVE, 3),
         Parameter("rate", "β", r"\beta", "rate (shape / mean)", POSITIVE, 0.5),
@@ -24,63 +64,64 @@ class Gamma(Family):
     r = "dgamma({y}, {shape}, rate = {rate}, log = TRUE)"
     closed_form = True
     special_cases = MappingProxyType({"exponential": False})
+    link = LOG
+    centre_index = 1
+    regression_recipe = _REGRESSION
 
-    def logpdf(self, y: Any, shape: Any, rate: Any) -> Any:
-        return np.where(y > 0, np.log(rate) + xlogy(shape - 1, rate * y) - rate * y - gammaln(shape), -np.inf)
+    def log_density(self, y: Values, shape: Values, rate: Values) -> Values:
+        peak = 0.5 * np.log(shape) - LOG_ROOT_2PI - stirling_error(shape)
+        return peak - shape * exp_excess(log_ratio(y, shape / rate)) - np.log(y)
 
-    def cdf(self, y: Any, shape: Any, rate: Any) -> Any:
+    def cdf(self, y: Values, shape: Values, rate: Values) -> Values:
         return gammainc(shape, rate * np.maximum(y, 0))
 
-    def quantile(self, q: Any, shape: Any, rate: Any) -> Any:
+    def quantile(self, q: Values, shape: Values, rate: Values) -> Values:
         return gammaincinv(shape, q) / rate
 
-    def sample(self, rng: np.random.Generator, size: Any, shape: Any, rate: Any) -> Any:
+    def sample(self, rng: np.random.Generator, size: Shape, shape: Values, rate: Values) -> Floats:
         # With a small shape, a draw can round to 0, which is outside the support.
-        return np.maximum(rng.gamma(shape, 1 / rate, size), np.finfo(float).tiny)
+        return np.maximum(rng.gamma(shape, 1 / rate, size), TINY)
 
-    def mean(self, shape: Any, rate: Any) -> Any:
+    def mean(self, shape: Values, rate: Values) -> Values:
         return shape / rate
 
-    def variance(self, shape: Any, rate: Any) -> Any:
+    def variance(self, shape: Values, rate: Values) -> Values:
         return shape / rate**2
 
-    def summarise(self, y: np.ndarray, **known: Any) -> Summary:
+    def start(self, sample: Sample) -> Point:
+        """The best shape solves log α − ψ(α) = gap.
+
+        The first guess is within 1.5% and the equation is nearly linear in 1 / α, so three Newton steps reach rounding.
+        """
+        gap = sample.statistics(self.statistics)["gap"]
+        shape = (3 - gap + np.sqrt((gap - 3) ** 2 + 24 * gap)) / (12 * gap)
+        for _ in range(3):
+            miss = gap - 0.5 / shape + stirling_slope(shape)
+            shape = 1 / (1 / shape + miss / (shape**2 * _information(shape)))
+        return shape, shape / sample.mean
+
+    def statistics(self, sample: Sample) -> dict[str, Values]:
         """`gap` is the log of the mean less the mean of the logs."""
-        mean = average(y)
-        gap = np.log(mean) - average(np.log(y))
+        gap = np.log(sample.mean) - sample.average(np.log(sample.y))
         if (gap < 1e-3).any():
-            gap = average(log_shortfall(y, per_value(mean)))
-        return Summary(n=y.shape[-1], mean=mean, gap=gap)
+            gap = sample.average(exp_excess(log_ratio(sample.y, sample.mean)))
+        return {"mean": sample.mean, "gap": gap}
 
-    def start(self, s: Summary) -> Point:
-        shape = shape_for(s.gap)
-        return shape, shape / s.mean
+    def mean_log_density(self, shape: Values, rate: Values, mean: Values, gap: Values) -> Values:
+        return self.log_density(mean, shape, rate) + (1 - shape) * gap
 
-    def loglik(self, s: Summary, shape: Any, rate: Any) -> Any:
-        gap = s.gap + log_shortfall(rate * s.mean, shape)
-        return s.n * (shape_loglik(shape, gap) - np.log(s.mean) + s.gap)
-
-    def derivatives(self, s: Summary, shape: Any, rate: Any) -> Derivatives:
-        score = [s.n * (log_ratio(rate * s.mean, shape) + digamma_gap(shape) - s.gap), s.n * (shape / rate - s.mean)]
-        return score, [[-s.n * (trigamma_gap(shape) + 1 / shape), s.n / rate], [s.n / rate, -s.n * shape / rate**2]]
-
-    def covariance_root(self, s: Summary, shape: Any, rate: Any) -> Any:
+    def covariance_root(self, n: float, shape: Values, rate: Values) -> list[list[Values]]:
         # Shape and rate can correlate too closely to invert the Hessian, but shape and mean are independent.
-        se = 1 / np.sqrt(s.n * trigamma_gap(shape))
-        return [[se, 0 * se], [se / s.mean, rate / np.sqrt(s.n * shape)]]
+        se = 1 / np.sqrt(n * _information(shape))
+        return [[se, 0 * se], [se * rate / shape, rate / np.sqrt(n * shape)]]
+
+    def from_centre(self, centre: Values, *others: Values) -> Point:
+        return others[0], others[0] / centre
+
+    def to_centre(self, *parameters: Values) -> Point:
+        return self.mean(*parameters), parameters[0]
 
 
-def shape_loglik(shape: Any, gap: Any) -> Any:
-    """The mean log-density of log y, where `gap` is the mean of y / μ − 1 − log(y / μ)."""
-    return 0.5 * np.log(shape) - LOG_ROOT_2PI - stirling_error(shape) - shape * gap
-
-
-def shape_for(gap: Any) -> Any:
-    """The shape that maximises `shape_loglik`: the root of log α − ψ(α) = gap.
-
-    The first guess is within 1.5% and the equation is nearly linear in 1 / α, so three Newton steps reach rounding.
-    """
-    shape = (3 - gap + np.sqrt((gap - 3) ** 2 + 24 * gap)) / (12 * gap)
-    for _ in range(3):
-        shape = 1 / (1 / shape + (gap - digamma_gap(shape)) / (shape**2 * trigamma_gap(shape)))
-    return shape
+def _information(shape: Values) -> Values:
+    """About the shape, in one observation whose mean is unknown: ψ′(α) − 1 / α."""
+    return stirling_curvature(shape) + 0.5 / shape**2

@@ -1,51 +1,45 @@
 """The logistic distribution: bell-shaped, with slightly heavier tails than the normal."""
 
-from typing import Any
-
 import numpy as np
 from scipy.special import expit, logit
 
-from mlecore.families.base import Derivatives, Family, Point, Summary, average, per_value
-from mlecore.families.location_scale import LOCATION_AND_SCALE, chain_rule, standardised
+from mlecore.domains import Floats, Shape, Values
+from mlecore.errors import DataError
+from mlecore.families.base import LOCATION_AND_SCALE, Family, Point
+from mlecore.families.sample import Sample
+from mlecore.families.special import log_cosh
 
 
 class Logistic(Family):
     name = "logistic"
     title = "Logistic"
+    adjective = "logistic"
     parameters = LOCATION_AND_SCALE
     latex = r"\frac{e^{-(y-\mu)/s}}{s \left(1 + e^{-(y-\mu)/s}\right)^2}"
     scipy = "stats.logistic.logpdf({y}, {location}, {scale})"
     r = "dlogis({y}, {location}, {scale}, log = TRUE)"
 
-    def logpdf(self, y: Any, location: Any, scale: Any) -> Any:
-        fall = -np.abs(y - location) / scale
-        return fall - 2 * np.log1p(np.exp(fall)) - np.log(scale)
+    def log_density(self, y: Values, location: Values, scale: Values) -> Values:
+        return -2 * log_cosh((y - location) / (2 * scale)) - np.log(4 * scale)
 
-    def cdf(self, y: Any, location: Any, scale: Any) -> Any:
+    def cdf(self, y: Values, location: Values, scale: Values) -> Values:
         return expit((y - location) / scale)
 
-    def quantile(self, q: Any, location: Any, scale: Any) -> Any:
+    def quantile(self, q: Values, location: Values, scale: Values) -> Values:
         return location + scale * logit(q)
 
-    def sample(self, rng: np.random.Generator, size: Any, location: Any, scale: Any) -> Any:
+    def sample(self, rng: np.random.Generator, size: Shape, location: Values, scale: Values) -> Floats:
         return rng.logistic(location, scale, size)
 
-    def mean(self, location: Any, scale: Any) -> Any:
+    def mean(self, location: Values, scale: Values) -> Values:
         return location
 
-    def variance(self, location: Any, scale: Any) -> Any:
+    def variance(self, location: Values, scale: Values) -> Values:
         return (np.pi * scale) ** 2 / 3
 
-    def start(self, s: Summary) -> Point:
+    def start(self, sample: Sample) -> Point:
         # The mean distance from the centre is 2 log 2 scales.
-        mean = average(s.y)
-        return mean, average(np.abs(s.y - per_value(mean))) / np.log(4)
+        return sample.mean, sample.average(abs(sample.y - sample.mean)) / np.log(4)
 
-    def loglik(self, s: Summary, location: Any, scale: Any) -> Any:
-        fall = -np.abs(standardised(s, location, scale))
-        return fall.sum(-1) - 2 * np.log(1 + np.exp(fall)).sum(-1) - s.n * np.log(scale)
-
-    def derivatives(self, s: Summary, location: Any, scale: Any) -> Derivatives:
-        z = standardised(s, location, scale)
-        pull = 1 - 2 / (1 + np.exp(z))
-        return chain_rule(z, scale, pull, (1 - pull * pull) / 2)
+    def for_regression(self) -> Family:
+        raise DataError("There is no regression with logistic errors. For logistic regression, choose binomial.")

@@ -1,18 +1,20 @@
 """The lognormal distribution: positive amounts whose logs are normal."""
 
-from typing import Any
+from dataclasses import replace
 
 import numpy as np
 
-from mlecore.domains import POSITIVE, REAL
-from mlecore.families.base import Parameter, Summary, average, per_value
-from mlecore.families.normal import Normal
+from mlecore.domains import POSITIVE, REAL, Floats, Shape, Values
+from mlecore.families.base import Parameter
+from mlecore.families.normal import Normal, normal_recipe
+from mlecore.families.sample import Sample
 from mlecore.families.special import log_ratio
 
 
 class Lognormal(Normal):
     name = "lognormal"
     title = "Lognormal"
+    adjective = "lognormal"
     parameters = (
         Parameter("meanlog", "μ", r"\mu", "mean of the logs", REAL, 1),
         Parameter("sdlog", "σ", r"\sigma", "standard deviation of the logs", POSITIVE, 0.5),
@@ -21,31 +23,32 @@ class Lognormal(Normal):
     latex = r"\frac{1}{y\,\sigma\sqrt{2\pi}} \exp\!\left(-\frac{(\log y-\mu)^2}{2\sigma^2}\right)"
     scipy = "stats.lognorm.logpdf({y}, {sdlog}, scale=np.exp({meanlog}))"
     r = "dlnorm({y}, {meanlog}, {sdlog}, log = TRUE)"
+    recipe = normal_recipe("logs", "meanlog", "sdlog", "logs = np.log(y)", "logs <- log(y)")
+    link = None
 
-    def logpdf(self, y: Any, mu: Any, sigma: Any) -> Any:
-        return np.where(y > 0, super().logpdf(np.log(y), mu, sigma) - np.log(y), -np.inf)
+    def log_density(self, y: Values, mu: Values, sigma: Values) -> Values:
+        return super().log_density(np.log(y), mu, sigma) - np.log(y)
 
-    def cdf(self, y: Any, mu: Any, sigma: Any) -> Any:
+    def cdf(self, y: Values, mu: Values, sigma: Values) -> Values:
         with np.errstate(divide="ignore"):
             return super().cdf(np.log(np.maximum(y, 0)), mu, sigma)
 
-    def quantile(self, q: Any, mu: Any, sigma: Any) -> Any:
+    def quantile(self, q: Values, mu: Values, sigma: Values) -> Values:
         return np.exp(super().quantile(q, mu, sigma))
 
-    def sample(self, rng: np.random.Generator, size: Any, mu: Any, sigma: Any) -> Any:
+    def sample(self, rng: np.random.Generator, size: Shape, mu: Values, sigma: Values) -> Floats:
         return rng.lognormal(mu, sigma, size)
 
-    def mean(self, mu: Any, sigma: Any) -> Any:
+    def mean(self, mu: Values, sigma: Values) -> Values:
         return np.exp(mu + sigma**2 / 2)
 
-    def variance(self, mu: Any, sigma: Any) -> Any:
+    def variance(self, mu: Values, sigma: Values) -> Values:
         return np.expm1(sigma**2) * np.exp(2 * mu + sigma**2)
 
-    def summarise(self, y: np.ndarray, **known: Any) -> Summary:
+    def statistics(self, sample: Sample) -> dict[str, Values]:
         # Logs of ratios keep the digits in which close values differ.
-        mean = average(y)
-        s = super().summarise(log_ratio(y, per_value(mean)))
-        return Summary(n=s.n, centre=np.log(mean), rest=s.centre + s.rest, variance=s.variance)
+        logs = super().statistics(replace(sample, y=log_ratio(sample.y, sample.mean)))
+        return logs | {"centre": np.log(sample.mean), "rest": logs["centre"] + logs["rest"]}
 
-    def loglik(self, s: Summary, mu: Any, sigma: Any) -> Any:
-        return super().loglik(s, mu, sigma) - s.n * (s.centre + s.rest)
+    def mean_log_density(self, mu: Values, sigma: Values, centre: Values, rest: Values, spread: Values) -> Values:
+        return super().mean_log_density(mu, sigma, centre, rest, spread) - (centre + rest)

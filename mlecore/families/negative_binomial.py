@@ -2,35 +2,69 @@
 
 import math
 from types import MappingProxyType
-from typing import Any
 
 import numpy as np
-from scipy.special import betainc, betaincc, betaln, xlogy
+from scipy.special import betainc, betaincc
 
-from mlecore.domains import COUNT, NON_NEGATIVE, Domain
-from mlecore.families.base import Derivatives, Family, Held, Parameter, Point, Summary, average, per_value
-from mlecore.families.counts import count_quantile, is_count, share, tally, weighted_sum
+from mlecore.domains import COUNT, NON_NEGATIVE, Domain, Floats, Shape, Values
+from mlecore.expressions.sums import total
+from mlecore.families.base import (
+    Family,
+    Held,
+    Parameter,
+    Point,
+    Recipe,
+)
+from mlecore.families.counts import count_quantile
+from mlecore.families.links import LOG
 from mlecore.families.poisson import Poisson
+from mlecore.families.sample import Sample
 from mlecore.families.special import (
     choose,
-    digamma_gap,
+    dispersed_deviance,
     half_deviance,
-    log_shortfall,
     poisson_peak,
     stirling_error,
-    trigamma_gap,
 )
 
 _POISSON = Poisson()
-POISSON_LIKE = (
-    "The counts vary no more than Poisson counts would, so size is infinite and the fit is the Poisson one. "
-    "The Poisson family describes them with one parameter fewer."
+_FEW_ROWS = 500
+_REGRESSION = Recipe(
+    """
+def best(X, offset):
+    def at(log_size):
+        return sm.GLM(y, X, sm.families.NegativeBinomial(alpha=np.exp(-log_size)), offset).fit(tol=1e-10)
+    return at(optimize.minimize_scalar(lambda s: -at(s).llf, bounds=(-8, 14), options={"xatol": 1e-6}).x)
+
+fit = best(X, offset)
+size, loglik = 1 / fit.family.alpha, fit.llf
+names, estimates = [*names, "size"], [*fit.params, size]
+
+# Standard errors from the observed information. statsmodels works in alpha = 1 / size.
+joint = sm.NegativeBinomial(y, X, offset=offset).fit(np.append(fit.params, 1 / size), "newton", disp=False)
+se = [*joint.bse[:-1], joint.bse[-1] * size**2]""",
+    """
+best <- function(formula, ...) MASS::glm.nb(formula, ..., control = {precise})
+height <- function(fit) c(logLik(fit))
+
+fit <- best({formula}, data = data)
+estimates <- c(coef(fit), size = fit$theta)
+loglik <- height(fit)
+
+# Standard errors from the observed information. summary(fit) uses the expected, with size taken as known.
+X <- model.matrix(fit)
+mu <- fitted(fit)
+k <- fit$theta
+cross <- crossprod(X, mu * (mu - fit$y) / (mu + k)^2)
+information <- rbind(cbind(crossprod(X, X * k * mu * (fit$y + k) / (mu + k)^2), cross), c(cross, fit$SE.theta^-2))
+se <- sqrt(diag(chol2inv(chol(information))))""",
 )
 
 
 class NegativeBinomial(Family):
     name = "negative_binomial"
     title = "Negative binomial"
+    adjective = "negative binomial"
     parameters = (
         Parameter("mu", "μ", r"\mu", "mean count", NON_NEGATIVE, 4),
         Parameter("size", "k", "k", "size (smaller means more spread)", Domain(0, upper_closed=True), 2),
@@ -41,12 +75,16 @@ class NegativeBinomial(Family):
     r = "dnbinom({y}, size = {size}, mu = {mu}, log = TRUE)"
     several_peaks = True
     special_cases = MappingProxyType({"poisson": True, "geometric": False})
+    link = LOG
+    pilot = (math.inf,)
+    regression_recipe = _REGRESSION
 
-    def logpdf(self, y: Any, mu: Any, size: Any) -> Any:
-        value = xlogy(y, mu / (size + mu)) - size * np.log1p(mu / size) - betaln(size, y + 1) - np.log(y + size)
-        return np.where(np.isinf(size), _POISSON.logpdf(y, mu), np.where(is_count(y), value, -np.inf))
+    def log_density(self, y: Values, mu: Values, size: Values) -> Values:
+        # These are the log-probability that y would have as its own mean, and what it loses by having the mean mu.
+        peak = poisson_peak(y) + stirling_error(y + size) - stirling_error(size) - 0.5 * np.log1p(y / size)
+        return peak - choose(size < math.inf, lambda: dispersed_deviance(y, mu, size), lambda: half_deviance(y, mu))
 
-    def cdf(self, y: Any, mu: Any, size: Any) -> Any:
+    def cdf(self, y: Values, mu: Values, size: Values) -> Values:
         after = np.floor(y) + 1
         with np.errstate(invalid="ignore"):
             # Each form takes the smaller of two probabilities that add to 1, which is the one known accurately.
@@ -55,77 +93,54 @@ class NegativeBinomial(Family):
             )
         return np.where(np.isinf(size), _POISSON.cdf(y, mu), np.where(y < 0, 0.0, value))
 
-    def quantile(self, q: Any, mu: Any, size: Any) -> Any:
+    def quantile(self, q: Values, mu: Values, size: Values) -> Values:
         return count_quantile(q, lambda y: self.cdf(y, mu, size), np.where(mu > 0, np.inf, 0))
 
-    def sample(self, rng: np.random.Generator, shape: Any, mu: Any, size: Any) -> Any:
+    def sample(self, rng: np.random.Generator, shape: Shape, mu: Values, size: Values) -> Floats:
         size = np.minimum(size, 1e100)
         return _POISSON.sample(rng, shape, rng.gamma(size, mu / size, shape))
 
-    def mean(self, mu: Any, size: Any) -> Any:
+    def mean(self, mu: Values, size: Values) -> Values:
         return mu
 
-    def variance(self, mu: Any, size: Any) -> Any:
+    def variance(self, mu: Values, size: Values) -> Values:
         return mu + mu**2 / size
 
-    def summarise(self, y: np.ndarray, **known: Any) -> Summary:
-        values, times = tally(y)
-        mean = average(y)
-        variance = np.vecdot(times, (values - per_value(mean)) ** 2) / y.shape[-1]
-        peak = np.vecdot(times, poisson_peak(values))
-        return Summary(n=y.shape[-1], values=values, times=times, mean=mean, variance=variance, peak=peak)
-
-    def start(self, s: Summary) -> Point:
+    def start(self, sample: Sample) -> Point:
         # A finite size is best exactly when the variance, with divisor n, exceeds the mean.
-        excess = s.variance - s.mean
-        return s.mean, np.where(excess > 1e-12 * s.mean, s.mean**2 / excess, np.inf)[()]
+        excess = sample.variance - sample.mean
+        return sample.mean, np.where(excess > 1e-12 * sample.mean, sample.mean**2 / excess, np.inf)[()]
 
-    def starts(self, s: Summary, held: Held) -> list[Point]:
+    def starts(self, sample: Sample, held: Held) -> list[Point]:
         if 0 not in held:
-            return [self.start(s)]
-        return [(held[0], math.inf), (held[0], held[0] ** 2 / (s.variance + (s.mean - held[0]) ** 2))]
+            return [self.start(sample)]
+        return [(held[0], math.inf), (held[0], held[0] ** 2 / (sample.variance + (sample.mean - held[0]) ** 2))]
 
-    def loglik(self, s: Summary, mu: Any, size: Any) -> Any:
-        return peak_loglik(s, size) - weighted_sum(s.times, shortfall(s.values, per_value(mu), per_value(size)))
-
-    def derivatives(self, s: Summary, mu: Any, size: Any) -> Derivatives:
-        damping = 1 / (1 + mu / size)
-        score = s.n * (share(s.mean, mu) - 1) * damping
-        curvature = s.n * (damping**2 * (1 + s.mean / size) / size - share(s.mean, mu**2))
-        cross = s.n * (s.mean - mu) / (size + mu) ** 2
-        first, second = size_derivatives(s.values, per_value(mu), per_value(size))
-        peak_first, peak_second = peak_derivatives(s, size)
-        first, second = peak_first + np.vecdot(s.times, first), peak_second + np.vecdot(s.times, second)
-        return [score, first], [[curvature, cross], [cross, second]]
-
-    def remarks(self, s: Summary, *estimates: float) -> list[str]:
+    def remarks(self, sample: Sample, *estimates: float) -> list[str]:
         if estimates[0] == 0:
             return ["Every count is 0, so the data say nothing about size: every value of it fits equally well."]
-        return [POISSON_LIKE] if estimates[1] == math.inf else []
+        if estimates[1] < math.inf:
+            return []
+        return [
+            "The counts vary no more than Poisson counts would, so size is infinite and the fit is the Poisson one. "
+            "The Poisson family describes them with one parameter fewer."
+        ]
 
+    def guess_rows(self, y: Floats) -> tuple[Values, Floats | None]:
+        return _POISSON.guess_rows(y)
 
-def peak_loglik(s: Summary, size: Any) -> Any:
-    """The log-likelihood if each count were its own mean. It needs only the tally, even in a regression."""
-    k = per_value(size)
-    return s.peak + np.vecdot(s.times, stirling_error(s.values + k) - stirling_error(k) - 0.5 * np.log1p(s.values / k))
+    def start_around(self, y: Floats, eta: Floats) -> Point:
+        """By moments; infinite where the counts vary no more than Poisson counts would."""
+        mean = np.exp(eta)
+        excess = total((y - mean) ** 2 - y)
+        size = np.where(excess > 1e-10 * total(y), total(mean, mean) / excess, np.inf)[()]
+        return *_POISSON.start_around(y, eta), size
 
+    def second_start(self, y: Floats, eta: Floats, *others: float) -> tuple[float, ...]:
+        """A Poisson fit can bend to one huge count and look calm, while a small size fits better elsewhere.
 
-def peak_derivatives(s: Summary, size: Any) -> tuple[Any, Any]:
-    first = s.n * digamma_gap(size) - np.vecdot(s.times, digamma_gap(s.values + per_value(size)))
-    return first, np.vecdot(s.times, trigamma_gap(s.values + per_value(size))) - s.n * trigamma_gap(size)
-
-
-def shortfall(y: Any, mu: Any, size: Any) -> Any:
-    """The log-probability that each count loses by having the mean `mu` rather than its own value."""
-
-    def finite() -> Any:
-        ratio = (y + size) / (mu + size)
-        return size * log_shortfall(y + size, mu + size, y - mu) + half_deviance(y, mu * ratio)
-
-    return choose(size < math.inf, finite, lambda: half_deviance(y, mu) + 0 / size)
-
-
-def size_derivatives(y: Any, mu: Any, size: Any) -> tuple[Any, Any]:
-    """The first two derivatives in size of minus the `shortfall`."""
-    miss, total = y - mu, mu + size
-    return -log_shortfall(y + size, total, miss), (miss / total) ** 2 / (y + size)
+        With many rows, that shows in the Pearson residuals, which give every row an equal say.
+        """
+        mean = np.exp(eta)
+        excess = np.nansum(((y - mean) ** 2 - y) / mean) - 2 * math.sqrt(2 * y.size)
+        return (1.0,) if y.size < _FEW_ROWS or excess > 2 * mean.sum() / others[0] else ()

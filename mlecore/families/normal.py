@@ -1,18 +1,40 @@
 """The normal distribution: measurements that scatter evenly about a mean."""
 
-from typing import Any
-
 import numpy as np
 from scipy.special import chdtri, ndtr, ndtri, stdtrit
 
-from mlecore.domains import POSITIVE, REAL
-from mlecore.families.base import Derivatives, Family, Parameter, Point, Summary, average, per_value
+from mlecore.domains import POSITIVE, REAL, Floats, Shape, Values
+from mlecore.families.base import Family, Intervals, Parameter, Point, Recipe
+from mlecore.families.links import IDENTITY, Link
+from mlecore.families.sample import Sample
 from mlecore.families.special import LOG_ROOT_2PI
+
+
+def normal_recipe(z: str, centre: str, spread: str, python: str = "", r: str = "") -> Recipe:
+    """For the values called `z`, which the lines given may define."""
+    python += f"""
+n, centre, spread = len({z}), {z}.mean(), {z}.std()  # Maximum likelihood divides by n, not n - 1.
+estimates, se = [centre, spread], spread / np.sqrt([n, 2 * n])
+intervals = [  # Exact, from the t and chi-squared distributions
+    stats.t.interval(0.95, n - 1, centre, stats.sem({z})),
+    spread * np.sqrt(n / stats.chi2.ppf([0.975, 0.025], n - 1)),
+]"""
+    r += f"""
+n <- length({z})
+spread <- sqrt(mean(({z} - mean({z}))^2))  # Maximum likelihood divides by n, not n - 1.
+estimates <- c({centre} = mean({z}), {spread} = spread)
+se <- spread / sqrt(c(n, 2 * n))
+intervals <- rbind(  # Exact, from the t and chi-squared distributions
+    mean({z}) + qt(c(0.025, 0.975), n - 1) * sd({z}) / sqrt(n),
+    spread * sqrt(n / qchisq(c(0.975, 0.025), n - 1))
+)"""
+    return Recipe(python, r, ("se", "intervals"))
 
 
 class Normal(Family):
     name = "normal"
     title = "Normal"
+    adjective = "normal"
     parameters = (
         Parameter("mu", "μ", r"\mu", "mean", REAL, 50),
         Parameter("sigma", "σ", r"\sigma", "standard deviation", POSITIVE, 10),
@@ -22,54 +44,46 @@ class Normal(Family):
     r = "dnorm({y}, {mu}, {sigma}, log = TRUE)"
     closed_form = True
     prefers_exact = True
+    recipe = normal_recipe("y", "mu", "sigma")
+    link: Link | None = IDENTITY
+    least_squares = True
 
-    def logpdf(self, y: Any, mu: Any, sigma: Any) -> Any:
+    def log_density(self, y: Values, mu: Values, sigma: Values) -> Values:
         return -0.5 * np.square((y - mu) / sigma) - np.log(sigma) - LOG_ROOT_2PI
 
-    def cdf(self, y: Any, mu: Any, sigma: Any) -> Any:
+    def cdf(self, y: Values, mu: Values, sigma: Values) -> Values:
         return ndtr((y - mu) / sigma)
 
-    def quantile(self, q: Any, mu: Any, sigma: Any) -> Any:
+    def quantile(self, q: Values, mu: Values, sigma: Values) -> Values:
         return mu + sigma * ndtri(q)
 
-    def sample(self, rng: np.random.Generator, size: Any, mu: Any, sigma: Any) -> Any:
+    def sample(self, rng: np.random.Generator, size: Shape, mu: Values, sigma: Values) -> Floats:
         return rng.normal(mu, sigma, size)
 
-    def mean(self, mu: Any, sigma: Any) -> Any:
+    def mean(self, mu: Values, sigma: Values) -> Values:
         return mu
 
-    def variance(self, mu: Any, sigma: Any) -> Any:
+    def variance(self, mu: Values, sigma: Values) -> Values:
         return sigma**2
 
-    def summarise(self, y: np.ndarray, **known: Any) -> Summary:
+    def start(self, sample: Sample) -> Point:
+        found = sample.statistics(self.statistics)
+        return found["centre"] + found["rest"], found["spread"]
+
+    def statistics(self, sample: Sample) -> dict[str, Values]:
         # The mean is kept as centre + rest, since one float may be too coarse beside a tiny spread.
-        centre = average(y)
-        deviations = y - per_value(centre)
-        rest = average(deviations)
-        variance = np.vecdot(deviations, deviations) / y.shape[-1] - rest**2
-        return Summary(n=y.shape[-1], centre=centre, rest=rest, variance=variance)
+        rest = sample.average(sample.y - sample.mean)
+        return {"centre": sample.mean, "rest": rest, "spread": np.sqrt(np.maximum(sample.variance - rest**2, 0))}
 
-    def start(self, s: Summary) -> Point:
-        return s.centre + s.rest, np.sqrt(s.variance)
+    def mean_log_density(self, mu: Values, sigma: Values, centre: Values, rest: Values, spread: Values) -> Values:
+        return Normal.log_density(self, centre - mu + rest, 0.0, sigma) - 0.5 * np.square(spread / sigma)
 
-    def loglik(self, s: Summary, mu: Any, sigma: Any) -> Any:
-        miss = (s.centre - mu + s.rest) / sigma
-        return -s.n * (0.5 * (s.variance / sigma / sigma + miss**2) + np.log(sigma) + LOG_ROOT_2PI)
-
-    def derivatives(self, s: Summary, mu: Any, sigma: Any) -> Derivatives:
-        miss = (s.centre - mu + s.rest) / sigma
-        square = s.variance / sigma**2 + miss**2
-        information = s.n / sigma**2
-        cross = -2 * information * miss
-        score = [s.n * miss / sigma, s.n * (square - 1) / sigma]
-        return score, [[-information, cross], [cross, information * (1 - 3 * square)]]
-
-    def exact_intervals(self, s: Summary, tail: float) -> list[tuple[Any, Any]]:
-        mu, sigma = self.start(s)
-        reach = -stdtrit(s.n - 1, tail) * sigma / np.sqrt(s.n - 1)
-        return [(mu - reach, mu + reach), sigma_interval(sigma, s.n, s.n - 1, tail)]
+    def exact_intervals(self, sample: Sample, tail: Values) -> Intervals:
+        mu, sigma = self.start(sample)
+        reach = -stdtrit(sample.n - 1, tail) * sigma / np.sqrt(sample.n - 1)
+        return [(mu - reach, mu + reach), sigma_interval(sigma, sample.n, sample.n - 1, tail)]
 
 
-def sigma_interval(sigma: Any, n: int, df: int, tail: float) -> tuple[Any, Any]:
+def sigma_interval(sigma: Values, n: float, df: float, tail: Values) -> tuple[Values, Values]:
     """The χ² interval around the maximum likelihood estimate `sigma`, whose divisor is n."""
     return sigma * np.sqrt(n / chdtri(df, tail)), sigma * np.sqrt(n / chdtri(df, 1 - tail))

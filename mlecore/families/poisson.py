@@ -1,60 +1,64 @@
 """The Poisson distribution: counts of events that happen independently at a steady rate."""
 
-from typing import Any
-
 import numpy as np
-from scipy.special import gammainccinv, gammaincinv, gammaln, pdtr, xlogy
+from scipy.special import gammainccinv, gammaincinv, pdtr
 
-from mlecore.domains import COUNT, NON_NEGATIVE
-from mlecore.families.base import Derivatives, Family, Parameter, Point, Summary, average, per_value
-from mlecore.families.counts import count_quantile, is_count, share, tally, weighted_sum
+from mlecore.domains import COUNT, NON_NEGATIVE, Floats, Shape, Values
+from mlecore.expressions.sums import total
+from mlecore.families.base import Family, Intervals, Parameter, Point
+from mlecore.families.counts import count_quantile, glm_recipe, mean_and_rest
+from mlecore.families.links import LOG
+from mlecore.families.sample import Sample
 from mlecore.families.special import half_deviance, poisson_peak
 
 
 class Poisson(Family):
     name = "poisson"
     title = "Poisson"
+    adjective = "Poisson"
     parameters = (Parameter("lambda", "λ", r"\lambda", "mean count", NON_NEGATIVE, 3.5),)
     support = COUNT
     latex = r"\frac{\lambda^{y} e^{-\lambda}}{y!}"
     scipy = "stats.poisson.logpmf({y}, {lambda})"
     r = "dpois({y}, {lambda}, log = TRUE)"
     closed_form = True
+    link = LOG
+    regression_recipe = glm_recipe("poisson")
 
-    def logpdf(self, y: Any, lam: Any) -> Any:
-        return np.where(is_count(y), xlogy(y, lam) - lam - gammaln(y + 1), -np.inf)
+    def log_density(self, y: Values, lam: Values) -> Values:
+        return poisson_peak(y) - half_deviance(y, lam)
 
-    def cdf(self, y: Any, lam: Any) -> Any:
+    def cdf(self, y: Values, lam: Values) -> Values:
         return np.where(y < 0, 0.0, pdtr(np.floor(y), lam))
 
-    def quantile(self, q: Any, lam: Any) -> Any:
+    def quantile(self, q: Values, lam: Values) -> Values:
         return count_quantile(q, lambda y: self.cdf(y, lam), np.where(lam > 0, np.inf, 0))
 
-    def sample(self, rng: np.random.Generator, size: Any, lam: Any) -> Any:
+    def sample(self, rng: np.random.Generator, size: Shape, lam: Values) -> Floats:
         return np.asarray(rng.poisson(lam, size), dtype=float)
 
-    def mean(self, lam: Any) -> Any:
+    def mean(self, lam: Values) -> Values:
         return lam
 
-    def variance(self, lam: Any) -> Any:
+    def variance(self, lam: Values) -> Values:
         return lam
 
-    def summarise(self, y: np.ndarray, **known: Any) -> Summary:
-        mean = average(y)
-        values, times = tally(y)
-        peak = weighted_sum(times, poisson_peak(values) - half_deviance(values, per_value(mean)))
-        return Summary(n=y.shape[-1], mean=mean, peak=peak)
+    def start(self, sample: Sample) -> Point:
+        return (sample.mean,)
 
-    def start(self, s: Summary) -> Point:
-        return (s.mean,)
+    def statistics(self, sample: Sample) -> dict[str, Values]:
+        return mean_and_rest(self, sample)
 
-    def loglik(self, s: Summary, lam: Any) -> Any:
-        return s.peak - s.n * half_deviance(s.mean, lam)
-
-    def derivatives(self, s: Summary, lam: Any) -> Derivatives:
-        return [s.n * (share(s.mean, lam) - 1)], [[-s.n * share(s.mean, lam**2)]]
-
-    def exact_intervals(self, s: Summary, tail: float) -> list[tuple[Any, Any]]:
+    def exact_intervals(self, sample: Sample, tail: Values) -> Intervals:
         """Garwood's interval."""
-        total = np.round(s.n * s.mean)
-        return [(np.where(total > 0, gammaincinv(total, tail), 0) / s.n, gammainccinv(total + 1, tail) / s.n)]
+        count = sample.total(sample.y)
+        lower = np.where(count > 0, gammaincinv(count, tail), 0)
+        return [(lower / sample.n, gammainccinv(count + 1, tail) / sample.n)]
+
+    def guess_rows(self, y: Floats) -> tuple[Values, Floats | None]:
+        guess = y + 0.25 * min((y.sum() + 0.5) / y.size, 2.0)
+        return np.log(guess), guess
+
+    def start_around(self, y: Floats, eta: Floats) -> Point:
+        highest = eta.max(-1, keepdims=eta.ndim > 1)
+        return (np.log(total(y) / total(np.exp(eta - highest))) - highest,)

@@ -1,16 +1,30 @@
 """The uniform distribution: every value between two limits is equally likely."""
 
-from typing import Any
-
 import numpy as np
 
-from mlecore.domains import REAL
-from mlecore.families.base import Derivatives, Family, Parameter, Point, Summary
+from mlecore.domains import REAL, Floats, Shape, Values
+from mlecore.families.base import Family, Intervals, Parameter, Point, Recipe
+from mlecore.families.sample import Sample
+
+_RECIPE = Recipe(
+    """
+# The narrowest limits that hold the data fit best. The intervals are exact.
+estimates = [y.min(), y.max()]
+reach = np.ptp(y) * (0.05 ** (-1 / (len(y) - 1)) - 1)
+intervals = [[y.min() - reach, y.min()], [y.max(), y.max() + reach]]""",
+    """
+# The narrowest limits that hold the data fit best. The intervals are exact.
+estimates <- c(lower = min(y), upper = max(y))
+reach <- diff(range(y)) * (0.05^(-1 / (length(y) - 1)) - 1)
+intervals <- rbind(min(y) - c(reach, 0), max(y) + c(0, reach))""",
+    ("intervals",),
+)
 
 
 class Uniform(Family):
     name = "uniform"
     title = "Uniform"
+    adjective = "uniform"
     parameters = (
         Parameter("lower", "a", "a", "lower limit", REAL, 2),
         Parameter("upper", "b", "b", "upper limit", REAL, 8),
@@ -21,48 +35,46 @@ class Uniform(Family):
     smooth = False
     closed_form = True
     prefers_exact = True
+    recipe = _RECIPE
 
-    def logpdf(self, y: Any, lower: Any, upper: Any) -> Any:
+    def log_density(self, y: Values, lower: Values, upper: Values) -> Values:
         return np.where((y >= lower) & (y <= upper) & (lower < upper), -np.log(upper - lower), -np.inf)
 
-    def cdf(self, y: Any, lower: Any, upper: Any) -> Any:
+    def cdf(self, y: Values, lower: Values, upper: Values) -> Values:
         return np.clip((y - lower) / (upper - lower), 0, 1)
 
-    def quantile(self, q: Any, lower: Any, upper: Any) -> Any:
+    def quantile(self, q: Values, lower: Values, upper: Values) -> Values:
         return lower + q * (upper - lower)
 
-    def sample(self, rng: np.random.Generator, size: Any, lower: Any, upper: Any) -> Any:
+    def sample(self, rng: np.random.Generator, size: Shape, lower: Values, upper: Values) -> Floats:
         return rng.uniform(lower, upper, size)
 
-    def mean(self, lower: Any, upper: Any) -> Any:
+    def mean(self, lower: Values, upper: Values) -> Values:
         return (lower + upper) / 2
 
-    def variance(self, lower: Any, upper: Any) -> Any:
+    def variance(self, lower: Values, upper: Values) -> Values:
         return (upper - lower) ** 2 / 12
 
-    def summarise(self, y: np.ndarray, **known: Any) -> Summary:
-        return Summary(n=y.shape[-1], smallest=y.min(-1), largest=y.max(-1))
+    def start(self, sample: Sample) -> Point:
+        return tuple(self.statistics(sample).values())
 
-    def start(self, s: Summary) -> Point:
-        return s.smallest, s.largest
+    def statistics(self, sample: Sample) -> dict[str, Values]:
+        many = sample.y.ndim > 1
+        return {"smallest": sample.y.min(-1, keepdims=many), "largest": sample.y.max(-1, keepdims=many)}
 
-    def loglik(self, s: Summary, lower: Any, upper: Any) -> Any:
-        return s.n * np.minimum(self.logpdf(s.smallest, lower, upper), self.logpdf(s.largest, lower, upper))
+    def mean_log_density(self, lower: Values, upper: Values, smallest: Values, largest: Values) -> Values:
+        return (self.log_density(smallest, lower, upper) + self.log_density(largest, lower, upper)) / 2
 
-    def derivatives(self, s: Summary, lower: Any, upper: Any) -> Derivatives:
-        """They hold while the limits enclose the data, and are never 0: the maximum is at the edge of a cliff."""
-        slope, bend = s.n / (upper - lower), s.n / (upper - lower) ** 2
-        return [slope, -slope], [[bend, -bend], [-bend, bend]]
-
-    def covariance_root(self, s: Summary, lower: Any, upper: Any) -> Any:
+    def covariance_root(self, n: float, lower: Values, upper: Values) -> list[list[Values]]:
         return [[np.nan * lower] * 2] * 2
 
-    def exact_intervals(self, s: Summary, tail: float) -> list[tuple[Any, Any]]:
+    def exact_intervals(self, sample: Sample, tail: Values) -> Intervals:
         """A limit lies more than c ranges beyond the data with probability (1 + c)^−(n − 1), and never inside them."""
-        reach = (s.largest - s.smallest) * np.expm1(-np.log(2 * tail) / (s.n - 1))
-        return [(s.smallest - reach, s.smallest), (s.largest, s.largest + reach)]
+        smallest, largest = self.start(sample)
+        reach = (largest - smallest) * np.expm1(-np.log(2 * tail) / (sample.n - 1))
+        return [(smallest - reach, smallest), (largest, largest + reach)]
 
-    def remarks(self, s: Summary, *estimates: float) -> list[str]:
+    def remarks(self, sample: Sample, *estimates: float) -> list[str]:
         return [
             "The limits are the smallest and largest values, where the likelihood drops to 0. The χ² rule behind "
             "profile intervals does not hold there and makes them too short, so prefer the exact intervals."

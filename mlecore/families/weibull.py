@@ -1,19 +1,20 @@
 """The Weibull distribution: lifetimes whose risk of ending rises (shape above 1) or falls (below 1) with age."""
 
 from types import MappingProxyType
-from typing import Any
 
 import numpy as np
 from scipy.special import gammaln
 
-from mlecore.domains import POSITIVE
-from mlecore.families.base import Derivatives, Family, Held, Parameter, Point, Summary, average, per_value
-from mlecore.families.special import log_ratio
+from mlecore.domains import POSITIVE, Floats, Shape, Values
+from mlecore.families.base import Family, Held, Parameter, Point
+from mlecore.families.sample import Sample
+from mlecore.families.special import TINY, log_ratio
 
 
 class Weibull(Family):
     name = "weibull"
     title = "Weibull"
+    adjective = "Weibull"
     parameters = (
         Parameter("shape", "k", "k", "shape", POSITIVE, 1.5),
         Parameter("scale", "λ", r"\lambda", "scale", POSITIVE, 10),
@@ -24,63 +25,46 @@ class Weibull(Family):
     r = "dweibull({y}, {shape}, {scale}, log = TRUE)"
     special_cases = MappingProxyType({"exponential": False})
 
-    def logpdf(self, y: Any, shape: Any, scale: Any) -> Any:
-        log = np.log(y / scale)
-        return np.where(y > 0, np.log(shape / scale) + (shape - 1) * log - np.exp(shape * log), -np.inf)
+    def log_density(self, y: Values, shape: Values, scale: Values) -> Values:
+        log = log_ratio(y, scale)
+        return np.log(shape) - np.log(scale) + (shape - 1) * log - np.exp(shape * log)
 
-    def cdf(self, y: Any, shape: Any, scale: Any) -> Any:
+    def cdf(self, y: Values, shape: Values, scale: Values) -> Values:
         with np.errstate(over="ignore"):
             return -np.expm1(-((np.maximum(y, 0) / scale) ** shape))
 
-    def quantile(self, q: Any, shape: Any, scale: Any) -> Any:
+    def quantile(self, q: Values, shape: Values, scale: Values) -> Values:
         return scale * (-np.log1p(-q)) ** (1 / shape)
 
-    def sample(self, rng: np.random.Generator, size: Any, shape: Any, scale: Any) -> Any:
-        return np.maximum(scale * rng.weibull(shape, size), np.finfo(float).tiny)
+    def sample(self, rng: np.random.Generator, size: Shape, shape: Values, scale: Values) -> Floats:
+        return np.maximum(scale * rng.weibull(shape, size), TINY)
 
-    def mean(self, shape: Any, scale: Any) -> Any:
+    def mean(self, shape: Values, scale: Values) -> Values:
         return scale * np.exp(gammaln(1 + 1 / shape))
 
-    def variance(self, shape: Any, scale: Any) -> Any:
+    def variance(self, shape: Values, scale: Values) -> Values:
         return self.mean(shape, scale) ** 2 * np.expm1(gammaln(1 + 2 / shape) - 2 * gammaln(1 + 1 / shape))
 
-    def summarise(self, y: np.ndarray, **known: Any) -> Summary:
-        """`logs` are measured from the largest value, so that no power of them overflows."""
-        largest = y.max(-1)
-        logs = log_ratio(y, per_value(largest))
-        return Summary(n=y.shape[-1], largest=largest, logs=logs, mean_log=average(logs))
-
-    def start(self, s: Summary) -> Point:
+    def start(self, sample: Sample) -> Point:
         # The log of a Weibull value has standard deviation π / (shape √6). One step on the profile score refines that.
-        centred = s.logs - per_value(s.mean_log)
-        shape = np.pi / np.sqrt(6 * np.vecdot(centred, centred) / s.n)
-        weights = np.exp(per_value(shape) * s.logs)
-        total, weighted = weights.sum(-1), weights * centred
-        first, second = shape * weighted.sum(-1) / total, shape**2 * np.vecdot(weighted, centred) / total
+        largest, logs = _below_the_largest(sample)
+        centred = logs - sample.average(logs)
+        shape = np.pi / np.sqrt(6 * sample.average(centred * centred))
+        powers = np.exp(shape * logs)
+        level, weighted = sample.average(powers), powers * centred
+        first = shape * sample.average(weighted) / level
+        second = shape**2 * sample.average(weighted * centred) / level
         shape = shape * np.exp(-np.log(first) * first / (first + second - first**2))
-        return shape, self._best_scale(s, shape)
+        return shape, largest * sample.average(np.exp(shape * logs)) ** (1 / shape)
 
-    def starts(self, s: Summary, held: Held) -> list[Point]:
+    def starts(self, sample: Sample, held: Held) -> list[Point]:
         if 0 in held:
-            return [(held[0], self._best_scale(s, held[0]))]
-        if 1 in held:
-            return [(1 / np.abs(s.logs - log_ratio(held[1], s.largest)).max(), held[1])]
-        return [self.start(s)]
+            largest, logs = _below_the_largest(sample)
+            return [(held[0], largest * sample.average(np.exp(held[0] * logs)) ** (1 / held[0]))]
+        return [(1 / np.abs(log_ratio(sample.y, held[1])).max(), held[1]) if 1 in held else self.start(sample)]
 
-    def _best_scale(self, s: Summary, shape: Any) -> Any:
-        return s.largest * np.exp(np.log(average(np.exp(per_value(shape) * s.logs))) / shape)
 
-    def loglik(self, s: Summary, shape: Any, scale: Any) -> Any:
-        origin = log_ratio(scale, s.largest)
-        powers = np.exp(per_value(shape) * (s.logs - per_value(origin)))
-        return s.n * (np.log(shape / scale) + (shape - 1) * (s.mean_log - origin)) - powers.sum(-1)
-
-    def derivatives(self, s: Summary, shape: Any, scale: Any) -> Derivatives:
-        origin = log_ratio(scale, s.largest)
-        logs = s.logs - per_value(origin)
-        powers = np.exp(per_value(shape) * logs)
-        weighted = powers * logs
-        total, first, second = powers.sum(-1), weighted.sum(-1), np.vecdot(weighted, logs)
-        score = [s.n * (1 / shape + s.mean_log - origin) - first, shape * (total - s.n) / scale]
-        cross = (total - s.n + shape * first) / scale
-        return score, [[-s.n / shape**2 - second, cross], [cross, -shape * (total - s.n + shape * total) / scale**2]]
+def _below_the_largest(sample: Sample) -> tuple[Values, Values]:
+    """The largest value, and the logs measured from it, so that no power of them overflows."""
+    largest = sample.y.max(-1, keepdims=sample.y.ndim > 1)
+    return largest, log_ratio(sample.y, largest)

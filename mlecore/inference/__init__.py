@@ -1,1 +1,1 @@
-"""What follows from a likelihood: fits, intervals, tests, surfaces and simulation."""
+"""What follows from a likelihood: fits, intervals, tests, checks and simulation. Statistics only."""

@@ -5,22 +5,42 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 
+from mlecore.domains import Floats
 from mlecore.errors import DataError
-from mlecore.families import Family, Parameter, get_family
+from mlecore.families import Family, Parameter, get_family, get_regression
 from mlecore.formatting import listed, number
 from mlecore.inference.fit import Fit
-from mlecore.models import RegressionModel, SampleModel
-from mlecore.models.linear import LinearModel
-from mlecore.models.responses import get_response
+from mlecore.models.build import regression_model, sample_model
+from mlecore.models.solvers import solver_for
 
 #: A grid of parameters is evaluated this many terms at a time, which bounds the memory it needs.
 _TERMS_AT_ONCE = 2**18
 
 
-def loglik(family: str | Family, y: Any, params: Mapping[str, Any] | pd.Series, *, trials: Any = None) -> Any:
-    """The log-likelihood of `params` given the sample `y`, with every constant. Arrays of parameters broadcast."""
-    model = SampleModel(get_family(family), y, trials)
+def loglik(
+    family: str | Family, y: object, params: Mapping[str, ArrayLike] | pd.Series, *, trials: object = None
+) -> Any:
+    """The log-likelihood of a sample, with every constant.
+
+    Parameters
+    ----------
+    family, y, trials
+        As for `fit`.
+    params : mapping
+        A value for each parameter, by name. Arrays broadcast.
+
+    Returns
+    -------
+    float or ndarray
+
+    Examples
+    --------
+    >>> round(mlecore.loglik("poisson", [3, 2, 5], {"lambda": 3}), 4)
+    -5.2863
+    """
+    model = sample_model(get_family(family), y, trials)
     names = model.names
     if not isinstance(params, Mapping | pd.Series) or set(params.keys()) != set(names):
         raise DataError(
@@ -34,28 +54,62 @@ def loglik(family: str | Family, y: Any, params: Mapping[str, Any] | pd.Series, 
     if not shape:
         return float(model.loglik(values))
     points = np.array([np.broadcast_to(value, shape).ravel() for value in values])
-    terms = points.shape[1] * max(np.size(statistic) for statistic in vars(model.summary).values())
+    terms = points.shape[1] * (1 if model.sample.statistics(model.family.statistics) else model.sample.y.size)
     pieces = np.array_split(points, max(1, min(points.shape[1], terms // _TERMS_AT_ONCE)), axis=1)
-    return np.concatenate([model.loglik(piece) for piece in pieces]).reshape(shape)
+    return np.concatenate([model.loglik_over(list(piece)) for piece in pieces]).reshape(shape)
 
 
-def fit(family: str | Family, y: Any, *, trials: Any = None) -> Fit:
-    """Fit a distribution to the sample `y` by maximum likelihood. Missing values are left out."""
-    return Fit(SampleModel(get_family(family), y, trials))
+def fit(family: str | Family, y: object, *, trials: object = None) -> Fit:
+    """Fit a distribution to a sample by maximum likelihood.
+
+    Parameters
+    ----------
+    family : str
+        Such as "normal", "poisson" or "weibull".
+    y : array_like
+        The values. Missing ones are left out.
+    trials : int or array_like, optional
+        For the binomial, what each count is out of.
+
+    Returns
+    -------
+    Fit
+
+    Examples
+    --------
+    >>> mlecore.fit("binomial", [2, 4], trials=10).params.to_dict()
+    {'p': 0.3}
+    """
+    return Fit(solver_for(sample_model(get_family(family), y, trials)))
 
 
-def regress(formula: str, data: Any, family: str = "normal", *, trials: Any = None, offset: Any = None) -> Fit:
-    """Fit a regression by maximum likelihood. `trials` and `offset` name columns of `data`."""
-    return Fit(regression_model(formula, data, family, trials=trials, offset=offset))
+def regress(
+    formula: str, data: object, family: str | Family = "normal", *, trials: object = None, offset: object = None
+) -> Fit:
+    """Fit a regression by maximum likelihood.
+
+    Parameters
+    ----------
+    formula : str
+        As in R, such as "count ~ log(dose) * soil". It is never executed.
+    data : DataFrame or dict of columns
+    family : str
+    trials, offset : str or float, optional
+        A column's name, arithmetic on columns, or a number.
+
+    Returns
+    -------
+    Fit
+
+    Examples
+    --------
+    >>> mlecore.regress("y ~ x", {"x": [0, 1, 2, 3], "y": [2, 4, 8, 16]}, "poisson").params.round(3).to_dict()
+    {'Intercept': 0.693, 'x': 0.693}
+    """
+    return Fit(solver_for(regression_model(get_regression(family), formula, data, trials, offset)))
 
 
-def regression_model(formula: str, data: Any, family: str, *, trials: Any, offset: Any) -> RegressionModel:
-    response = get_response(family)
-    kind = LinearModel if response.name == "normal" else RegressionModel
-    return kind(response, formula, data, offset, trials)
-
-
-def checked_parameter(parameter: Parameter, given: Any) -> np.ndarray:
+def checked_parameter(parameter: Parameter, given: ArrayLike) -> Floats:
     rule = f"{parameter.name} must be {parameter.domain.description}"
     try:
         value = np.asarray(given, dtype=float)

@@ -2,20 +2,19 @@
 
 import math
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
 
+from mlecore.domains import Values
 from mlecore.errors import DataError
 from mlecore.inference.replicates import Draws, Progress, silent
-from mlecore.models import Model
-from mlecore.models.batch import batch_of
+from mlecore.models.model import Model
 
 REPLICATES = 1999
 """One short of a round number, so that the usual levels fall exactly on a rank."""
 
 
-def ranks(count: int, tails: Any) -> np.ndarray:
+def ranks(count: int, tails: Values) -> np.ndarray:
     """How far from each end of `count` sorted estimates an interval ends, counting from 1."""
     found = np.floor((count + 1) * np.asarray(tails) + 1e-9).astype(int)
     if found.min() < 1:
@@ -24,7 +23,7 @@ def ranks(count: int, tails: Any) -> np.ndarray:
     return found
 
 
-def percentile_ends(estimates: np.ndarray, estimate: float, tails: Any) -> np.ndarray:
+def percentile_ends(estimates: np.ndarray, estimate: float, tails: Values) -> np.ndarray:
     """The interval for each tail, along a new last axis; NaN where the replicates cannot give one.
 
     A replicate with no maximum is NaN. It could lie beyond either end, so it counts against both.
@@ -41,7 +40,7 @@ def bootstrap_estimates(
     model: Model, theta: np.ndarray, replicates: int, seed: int, progress: Progress = silent
 ) -> np.ndarray:
     draws = Draws.checked(model, theta, replicates, seed)
-    return draws.fitted(batch_of(draws.model), theta, progress).theta
+    return draws.fitted(model, theta, progress).theta
 
 
 def bootstrap_intervals(
@@ -58,6 +57,6 @@ def bootstrap_intervals(
     if failed := [i for i, pair in zip(indices, ends, strict=True) if np.isnan(pair).any()]:
         raise DataError(
             f"The simulated estimates of {model.names[failed[0]]} do not scatter around the real one, so the bootstrap "
-            f"gives no honest interval. Use {'exact' if model.prefers_exact else 'profile'} intervals."
+            f"gives no honest interval. Use {'exact' if model.family.prefers_exact else 'profile'} intervals."
         )
     return ends

@@ -35,27 +35,27 @@ def quantile_residuals(fit: Fit, seed: int = 0) -> np.ndarray:
 
     A count covers a step of its distribution function, and takes a random place on that step.
     """
-    model = fit.regression_model
-    arguments = model.response.arguments(model.eta(fit.theta), *fit.theta[model.k :])
-    if model.response.name == "normal":
+    model = fit.built_in
+    arguments = model.arguments(fit.theta)
+    if model.family.least_squares:
         return (model.y - arguments[0]) / arguments[1]
     with np.errstate(all="ignore"):
-        upper = model.family.cdf(model.y, *arguments, **model.known)
-        lower = model.family.cdf(model.y - 1, *arguments, **model.known) if model.family.discrete else upper
+        upper = model.family.cdf(model.y, *arguments)
+        lower = model.family.cdf(model.y - 1, *arguments) if model.family.discrete else upper
     place = lower + np.random.default_rng(seed).random(model.n) * (upper - lower)
     return ndtri(np.clip(place, 1e-15, 1 - 1e-15))
 
 
 def overdispersion(fit: Fit) -> Overdispersion | None:
     """Clear evidence that counts vary more than a Poisson or binomial regression allows, if there is any."""
-    model = fit.regression_model
-    if not model.family.discrete or model.response.extra or np.max(model.known.get("trials", 2)) < 2:
+    model = fit.built_in
+    if not model.family.discrete or model.family.others or np.max(model.family.largest) < 2:
         return None
-    if (df := model.n - model.k) < 1:
+    if (df := model.n - len(fit.theta)) < 1:
         return None
     with np.errstate(all="ignore"):
-        arguments = model.response.arguments(model.eta(fit.theta))
-        mean, variance = (moment(*arguments, **model.known) for moment in (model.family.mean, model.family.variance))
+        arguments = model.arguments(fit.theta)
+        mean, variance = (moment(*arguments) for moment in (model.family.mean, model.family.variance))
         squares = (model.y - mean) ** 2
         pearson = float(np.sum(squares / variance, where=variance > 0))
     # Pearson's χ² is far from its χ² distribution when means are small. Dean and Lawless's score test is not.

@@ -2,17 +2,19 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 from scipy.special import chdtrc, expit
 
 from mlecore.errors import DataError
+from mlecore.expressions.derivatives import derivative
+from mlecore.expressions.graph import as_node, evaluate, variable
 from mlecore.formatting import listed, number
 from mlecore.inference.api import checked_parameter
 from mlecore.inference.fit import Fit
-from mlecore.models import Model, RegressionModel, SampleModel
-from mlecore.models.batch import arguments
+from mlecore.models.model import Model
+from mlecore.models.predictors import Linear
+from mlecore.models.terms import input_names
 from mlecore.optimize.newton import inverse_root
 
 Null = Mapping[str, float]
@@ -27,18 +29,30 @@ class ChiSquareTest:
     pvalue: float
 
     @classmethod
-    def of(cls, statistic: Any, df: int) -> "ChiSquareTest":
+    def of(cls, statistic: float, df: int) -> "ChiSquareTest":
         return cls(float(statistic), df, float(chdtrc(df, statistic)))
 
 
 def profile_test(fit: Fit, null: Null) -> ChiSquareTest:
-    """The likelihood ratio test: twice the drop when the parameters in `null` are held and the others refitted."""
+    """The likelihood ratio test: twice the drop when the parameters in `null` are held and the others refitted.
+
+    Examples
+    --------
+    >>> round(mlecore.profile_test(mlecore.fit("poisson", [3, 5, 4, 4]), {"lambda": 2}).statistic, 2)
+    6.18
+    """
     held = _held(fit, null)
     return ChiSquareTest.of(2 * max(fit.loglik - fit.refit(null).loglik, 0.0), len(held))
 
 
 def wald_test(fit: Fit, null: Null) -> ChiSquareTest:
-    """The squared distance from the estimates to `null`, in standard errors."""
+    """The squared distance from the estimates to `null`, in standard errors.
+
+    Examples
+    --------
+    >>> round(mlecore.wald_test(mlecore.fit("poisson", [3, 5, 4, 4]), {"lambda": 2}).statistic, 2)
+    4.0
+    """
     held = _held(fit, null)
     root, distance = fit.root[list(held)], fit.theta[list(held)] - list(held.values())
     if np.isnan(root).any():
@@ -51,20 +65,26 @@ def wald_test(fit: Fit, null: Null) -> ChiSquareTest:
 
 
 def score_test(fit: Fit, null: Null) -> ChiSquareTest:
-    """Rao's test: the squared slope at `null`, over the information there. The other parameters are refitted."""
-    held, model = _held(fit, null), fit.model
-    if isinstance(model, SampleModel) and not model.family.smooth:
+    """Rao's test: the squared slope at `null`, over the information there. The other parameters are refitted.
+
+    Examples
+    --------
+    >>> round(mlecore.score_test(mlecore.fit("poisson", [3, 5, 4, 4]), {"lambda": 2}).statistic, 2)
+    8.0
+    """
+    held, model = _held(fit, null), fit.built_in if fit.has_rows else None
+    if model and not model.family.smooth:
         raise DataError(f"The {model.family.adjective} log-likelihood is not smooth, so it has no score test.")
     theta = fit.refit(null).theta
     with np.errstate(all="ignore"):
-        if isinstance(model, RegressionModel) and max(held) < model.k:
-            # The extra parameter's score is 0 here, and it shares no expected information with the coefficients.
-            terms = model.response.terms(model.summary, model.eta(theta), *theta[model.k :])
-            score, information = model.basis.project(terms.residual), _coefficient_information(model, theta)
+        if model and (linear := model.regression) and max(held) < linear.k:
+            # The other parameters' scores are 0 here, and they share no expected information with the coefficients.
+            score = linear.basis.project(np.asarray(model.terms(model.inputs(theta), (0,))[1]))
+            information = _coefficient_information(model, linear, theta)
         else:
-            free = ~model.on_edge(theta)
-            whole = _sample_information(model, theta) if isinstance(model, SampleModel) else -model.hessian(theta)
-            score, information = model.score(theta)[free], whole[np.ix_(free, free)]
+            free = ~fit.model.on_edge(theta)
+            whole = _sample_information(model, theta) if model and not model.regression else -fit.model.hessian(theta)
+            score, information = fit.model.score(theta)[free], whole[np.ix_(free, free)]
         standardised = score @ inverse_root(information)
     if not np.isfinite(standardised).all():
         raise DataError(
@@ -77,10 +97,9 @@ def score_test(fit: Fit, null: Null) -> ChiSquareTest:
 def expected_se(model: Model, theta: np.ndarray, index: int) -> float:
     """The large-sample standard deviation of an estimate when `theta` is true, from the expected information."""
     with np.errstate(all="ignore"):
-        if isinstance(model, RegressionModel):
-            root = model.basis.to_coefficients @ inverse_root(_coefficient_information(model, theta))
+        if linear := model.regression:
+            root = linear.basis.to_coefficients @ inverse_root(_coefficient_information(model, linear, theta))
         else:
-            assert isinstance(model, SampleModel)
             root = inverse_root(_sample_information(model, theta))
     return float(np.linalg.norm(root[index]))
 
@@ -102,20 +121,19 @@ def _held(fit: Fit, null: Null) -> dict[int, float]:
     return held
 
 
-def _coefficient_information(model: RegressionModel, theta: np.ndarray) -> np.ndarray:
+def _coefficient_information(model: Model, linear: Linear, theta: np.ndarray) -> np.ndarray:
     """The expected information in the model's orthonormal coordinates. A row weighs (d mean / d eta)² / variance."""
-    eta, link = model.eta(theta), model.response.link_name
-    if link == "logit":
-        return model.basis.gram(model.known["trials"] * expit(eta) * expit(-eta))
-    slope = np.exp(eta) if link == "log" else np.ones(model.n)
-    return model.basis.gram(np.where(slope > 0, slope / model.family.variance(*arguments(model, theta)) * slope, 0.0))
+    family = model.family.out_of(variable("trials"))
+    arguments = family.from_centre(linear.link.inverse(variable("eta")), *theta[linear.k :])
+    moments = [derivative(as_node(family.mean(*arguments)), "eta"), as_node(family.variance(*arguments))]
+    slope, variance = evaluate(moments, {"eta": linear.at(theta), "trials": model.family.trials})
+    return linear.basis.gram(np.where(slope > 0, slope / variance * slope, np.zeros(model.n)))
 
 
-def _sample_information(model: SampleModel, theta: np.ndarray) -> np.ndarray:
+def _sample_information(model: Model, theta: np.ndarray) -> np.ndarray:
     """The expected information: the variance of one observation's score, times their number."""
-    family = model.family
     # Trials add their information as observations do.
-    count = np.broadcast_to(model.known.get("trials", 1), model.n).sum()
+    family, count = model.family.out_of(1.0), np.broadcast_to(model.family.trials, model.n).sum()
     low, high = family.quantile(np.array([1e-13, 1 - 1e-13]), *theta)
     if family.discrete and high - low < _MOST_OUTCOMES:
         y = np.arange(max(low - 1, 0), high + 2)
@@ -127,5 +145,7 @@ def _sample_information(model: SampleModel, theta: np.ndarray) -> np.ndarray:
         y, chances = family.quantile(below, *theta), np.cosh(t) * below * below[::-1]
     possible = family.support.contains(y) & (chances > 0)
     y, chances = y[possible], chances[possible]
-    scores = np.array(np.broadcast_arrays(*family.derivatives(family.summarise(y[:, None]), *theta)[0]))
+    names = input_names(len(theta))
+    values = {"y": y, "trials": np.float64(1), **dict(zip(names, theta, strict=True))}
+    scores = np.array(np.broadcast_arrays(*evaluate([derivative(model.term, name) for name in names], values)))
     return count * (scores * chances) @ scores.T / chances.sum()

@@ -9,7 +9,6 @@ from scipy.special import fdtrc, stdtr
 
 from mlecore.errors import DataError
 from mlecore.inference.fit import Fit
-from mlecore.models.linear import LinearModel
 
 
 @dataclass(frozen=True)
@@ -30,17 +29,24 @@ class LeastSquares:
 
 
 def least_squares(fit: Fit) -> LeastSquares:
-    model = fit.model
-    if not isinstance(model, LinearModel):
+    """A normal regression's classical table.
+
+    Examples
+    --------
+    >>> round(least_squares(mlecore.regress("y ~ x", {"x": [1, 2, 3], "y": [1, 3, 2]})).r_squared, 2)
+    0.25
+    """
+    linear, model = fit.regression, fit.built_in
+    if not model.family.least_squares:
         raise DataError("The least-squares table belongs to normal regression. Fit with the normal family.")
-    n, k, intercept = model.n, model.k, model.design.formula.intercept
+    n, k, intercept = model.n, linear.k, linear.formula.intercept
     df, tested = n - k, k - intercept
     estimates, se = fit.params.iloc[:k], fit.se.iloc[:k] * math.sqrt(n / df)
     t = estimates / se
     table = pd.DataFrame({"estimate": estimates, "se": se, "t": t, "p": 2 * stdtr(df, -np.abs(t))})
 
     unexplained = n * float(fit.theta[-1]) ** 2
-    target = model.y if model.offset is None else model.y - model.offset
+    target = model.y if linear.offset is None else model.y - linear.offset
     total = float(n * np.var(target - target[0]) if intercept else target @ target)
     explained = max(total - unexplained, 0.0) if tested else 0.0
     r_squared = explained / total

@@ -3,7 +3,6 @@
 import inspect
 import math
 from collections.abc import Callable, Mapping
-from typing import Any
 
 import numpy as np
 
@@ -12,14 +11,14 @@ from mlecore.errors import DataError
 from mlecore.families import Parameter
 from mlecore.formatting import listed, number
 from mlecore.inference.fit import Fit
-from mlecore.models.custom import CustomModel
+from mlecore.models.function import Function, FunctionSolver
 from mlecore.optimize.methods import get_method
 
 Bounds = Mapping[str, tuple[float | None, float | None]]
 
 
 def mle(
-    nll: Callable[..., Any],
+    nll: Callable[..., float],
     start: Mapping[str, float],
     bounds: Bounds | None = None,
     method: str = "newton",
@@ -28,8 +27,26 @@ def mle(
 ) -> Fit:
     """The verified maximum uphill of `start`, or an error that says why there is none.
 
-    `nll` takes the parameters by name and returns the negative log-likelihood. `bounds` gives a (lower, upper) for any
-    of them, with None for no limit. `n`, the number of observations, is needed only for BIC.
+    Parameters
+    ----------
+    nll : callable
+        Takes the parameters by name, and returns the negative log-likelihood.
+    start : mapping
+    bounds : mapping, optional
+        A (lower, upper) for any parameter, with None for no limit.
+    method : str
+        The search that does the travelling. Newton's method finishes it.
+    n : int, optional
+        The number of observations, which only BIC needs.
+
+    Returns
+    -------
+    Fit
+
+    Examples
+    --------
+    >>> mlecore.mle(lambda m: (m - 3) ** 2 / 2, {"m": 0}).params.round(6).to_dict()
+    {'m': 3.0}
     """
     get_method(method)
     if not isinstance(start, Mapping) or not start:
@@ -44,11 +61,11 @@ def mle(
     except TypeError as error:
         raise DataError(f"The function must take the parameters by the names in start: {error}.") from None
     parameters = tuple(Parameter(name, name, name, "", _domain(name, bounds.get(name, (None, None)))) for name in start)
-    model = CustomModel(nll, parameters, np.array([_start(p, start[p.name]) for p in parameters]), method, n)
-    return Fit(model, model.top)
+    point = np.array([_start(parameter, start[parameter.name]) for parameter in parameters])
+    return Fit(FunctionSolver(Function(nll, parameters, n), point, method))
 
 
-def _domain(name: str, ends: Any) -> Domain:
+def _domain(name: str, ends: tuple[float | None, float | None]) -> Domain:
     try:
         lower, upper = (
             far if end is None else float(end) for end, far in zip(ends, (-math.inf, math.inf), strict=True)
@@ -60,7 +77,7 @@ def _domain(name: str, ends: Any) -> Domain:
     return Domain(lower, upper, math.isfinite(lower), math.isfinite(upper))
 
 
-def _start(parameter: Parameter, value: Any) -> float:
+def _start(parameter: Parameter, value: float) -> float:
     try:
         x = float(value)
     except (TypeError, ValueError):

@@ -8,7 +8,7 @@ import numpy as np
 from scipy.special import ndtri
 
 from mlecore.errors import NoMaximumError
-from mlecore.models.base import Maximum, Model
+from mlecore.models.base import Maximum, Solver
 
 #: On a log or logit scale, an end this far from the estimate is the end of the domain for any purpose.
 _FARTHEST_FREE = 100.0
@@ -19,8 +19,9 @@ _MOST_FAILURES = 20
 class Profile:
     """Refits with parameter number `index` held. `root` is the covariance root at `maximum`."""
 
-    def __init__(self, model: Model, maximum: Maximum, root: np.ndarray, index: int) -> None:
-        self.model, self.maximum, self.index = model, maximum, index
+    def __init__(self, solver: Solver, maximum: Maximum, root: np.ndarray, index: int) -> None:
+        model = solver.model
+        self.solver, self.maximum, self.index = solver, maximum, index
         self.domains = [parameter.domain for parameter in model.parameters]
         self.domain, self.estimate = self.domains[index], float(maximum.theta[index])
         with np.errstate(all="ignore"):
@@ -59,9 +60,9 @@ class Profile:
 
     def _refit(self, value: float, near: Maximum, thorough: bool) -> Maximum:
         held, start = {self.index: value}, self._start(value, near)
-        if not (thorough and (self.model.several_peaks or self._edge)) and (peak := self.model.climb(start, held)):
+        if not (thorough and (self.solver.several_peaks or self._edge)) and (peak := self.solver.climb(start, held)):
             return peak
-        return self.model.maximise(held, start)
+        return self.solver.maximise(held, start)
 
     def _end(self, side: int, cut: float) -> float:
         limit = self.domain.upper if side > 0 else self.domain.lower
@@ -69,7 +70,7 @@ class Profile:
             return limit
         end, last = self._search(side, cut, limit, thorough=self._edge)
         # The quick search follows one ridge. If it fell off, or another is higher where it ended, look at them all.
-        if self.model.several_peaks and not self._edge and end != limit:
+        if self.solver.several_peaks and not self._edge and end != limit:
             best = max(last.loglik, self._from_other_starts(last))
             if abs(self.maximum.loglik - best - cut**2 / 2) > 1e-3 or best > last.loglik + 1e-6:
                 end, _ = self._search(side, cut, limit, thorough=True)
@@ -77,7 +78,7 @@ class Profile:
 
     def _from_other_starts(self, found: Maximum) -> float:
         try:
-            return self.model.maximise({self.index: float(found.theta[self.index])}).loglik
+            return self.solver.maximise({self.index: float(found.theta[self.index])}).loglik
         except NoMaximumError:
             return -math.inf
 

@@ -1,15 +1,16 @@
 """Every family that suits a sample, ranked by AIC."""
 
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
 from mlecore.errors import DataError, LikelihoodError
 from mlecore.families import FAMILIES, Family
 from mlecore.inference.fit import Fit
-from mlecore.models import Maximum, SampleModel
-from mlecore.models.sample import numbers
+from mlecore.models.base import Maximum, Solver
+from mlecore.models.build import sample_model
+from mlecore.models.observations import numbers
+from mlecore.models.solvers import solver_for
 
 
 @dataclass(frozen=True)
@@ -28,13 +29,13 @@ class Ranking:
     """`ranked` is best first. `left_out` says, by family name, why each of the others does not apply."""
 
     y: np.ndarray
-    trials: Any
+    trials: object
     ranked: dict[str, Ranked]
     left_out: dict[str, str]
 
     def fit(self, name: str) -> Fit:
         """Fits are rebuilt on request, because each holds its own copy of the sample."""
-        return Fit(_model(self.ranked[name].family, self.y, self.trials), self.ranked[name].maximum)
+        return Fit(_solver(self.ranked[name].family, self.y, self.trials), self.ranked[name].maximum)
 
 
 def could_be_counts(y: np.ndarray) -> bool:
@@ -46,12 +47,18 @@ def looks_like_counts(y: np.ndarray) -> bool:
     return could_be_counts(y) and bool(np.any(y < 10))
 
 
-def rank(values: Any, counts: bool | None = None, trials: Any = None) -> Ranking:
-    """Rank the families for counts, or those for measurements: a probability cannot be compared with a density."""
+def rank(values: object, counts: bool | None = None, trials: object = None) -> Ranking:
+    """Rank the families for counts, or those for measurements: a probability cannot be compared with a density.
+
+    Examples
+    --------
+    >>> next(iter(rank([3, 5, 4, 4, 2, 7, 1]).ranked))
+    'poisson'
+    """
     y = numbers(values)
     if np.isnan(y).all():
         raise DataError("There are no values to fit. Choose a column that holds numbers.", "too-few-rows")
-    if np.ndim(trials):
+    if trials is not None and numbers(trials).size > 1:
         y = np.where(np.isnan(numbers(trials)), np.nan, y)
     counts = (trials is not None or looks_like_counts(y)) if counts is None else counts
     maxima, left_out, failures = {}, {}, []
@@ -60,7 +67,7 @@ def rank(values: Any, counts: bool | None = None, trials: Any = None) -> Ranking
             left_out[name] = reason
             continue
         try:
-            maxima[name] = _model(family, y, trials).maximise()
+            maxima[name] = _solver(family, y, trials).maximise()
         except LikelihoodError as error:
             left_out[name] = str(error)
             failures.append(error)
@@ -76,11 +83,11 @@ def rank(values: Any, counts: bool | None = None, trials: Any = None) -> Ranking
     return Ranking(y, trials, ranked, left_out)
 
 
-def _model(family: Family, y: np.ndarray, trials: Any) -> SampleModel:
-    return SampleModel(family, y, trials if family.needs_trials else None)
+def _solver(family: Family, y: np.ndarray, trials: object) -> Solver:
+    return solver_for(sample_model(family, y, trials if family.needs_trials else None))
 
 
-def _unsuited(family: Family, counts: bool, trials: Any) -> str | None:
+def _unsuited(family: Family, counts: bool, trials: object) -> str | None:
     if family.discrete and not counts:
         return "It gives probabilities of counts, which cannot be ranked against densities of measurements."
     if counts and not family.discrete:

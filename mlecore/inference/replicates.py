@@ -3,13 +3,12 @@
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from numbers import Integral
-from typing import Any
 
 import numpy as np
 
 from mlecore.errors import DataError
-from mlecore.models import Model
-from mlecore.models.batch import Batch, BuiltIn, Maxima, arguments
+from mlecore.models.batch import Maxima, maximise_each, together
+from mlecore.models.model import Model
 
 MOST_REPLICATES = 100_000
 MOST_VALUES = 20_000_000
@@ -31,7 +30,7 @@ def part(progress: Progress, start: float, stop: float) -> Progress:
     return lambda share: progress(start + share * (stop - start))
 
 
-def whole_number(name: str, value: Any, low: int, high: int) -> int:
+def whole_number(name: str, value: object, low: int, high: int) -> int:
     if not (isinstance(value, Integral | float) and low <= float(value) <= high and value == int(value)):
         raise DataError(f"{name} must be a whole number from {low:,} to {high:,}, but it is {value}.")
     return int(value)
@@ -45,29 +44,20 @@ def check_size(replicates: int, n: int) -> None:
         )
 
 
-def built_in(model: Model) -> BuiltIn:
-    if not isinstance(model, BuiltIn):
-        raise DataError(
-            "A likelihood that you wrote does not say how to draw new data, so it cannot be simulated or bootstrapped. "
-            "Use profile intervals."
-        )
-    return model
-
-
 @dataclass(frozen=True)
 class Draws:
     """`count` samples from `model` at `theta`. They are never stored: the seed gives the same ones each time."""
 
-    model: BuiltIn
+    model: Model
     theta: np.ndarray
     count: int
     seed: tuple[int, ...]
 
     @classmethod
-    def checked(cls, model: Model, theta: np.ndarray, replicates: Any, seed: Any) -> "Draws":
+    def checked(cls, model: Model, theta: np.ndarray, replicates: object, seed: object) -> "Draws":
         count = whole_number("replicates", replicates, 1, MOST_REPLICATES)
-        check_size(count, built_in(model).n)
-        return cls(built_in(model), theta, count, (whole_number("seed", seed, 0, 2**63),))
+        check_size(count, model.n)
+        return cls(model, theta, count, (whole_number("seed", seed, 0, 2**63),))
 
     def blocks(self, progress: Progress = silent, slow: bool = False) -> Iterator[tuple[slice, np.ndarray]]:
         """Each block's place among the samples, and its values. `slow` work gets smaller blocks of the same samples."""
@@ -82,17 +72,17 @@ class Draws:
                 yield rows, piece
                 progress(rows.stop / self.count)
 
-    def fitted(self, batch: Batch, start: np.ndarray, progress: Progress = silent) -> Maxima:
-        found = [batch.maximise(y, start) for _, y in self.blocks(progress, slow=not batch.together())]
+    def fitted(self, model: Model, start: np.ndarray, progress: Progress = silent) -> Maxima:
+        found = [maximise_each(model, y, start) for _, y in self.blocks(progress, slow=not together(model))]
         return Maxima(*map(np.concatenate, zip(*found, strict=True)))
 
     def _draw(self, rng: np.random.Generator, count: int) -> np.ndarray:
         model = self.model
         try:
             with np.errstate(all="ignore"):
-                y = model.family.sample(rng, (count, model.n), *arguments(model, self.theta), **model.known)
+                y = model.family.sample(rng, (count, model.n), *model.arguments(self.theta))
         except (ValueError, OverflowError):
-            y = np.nan
+            y = np.array(np.nan)
         if not np.isfinite(y).all():
             raise DataError("These parameters give values that a computer cannot hold, or none. Try milder ones.")
         return y

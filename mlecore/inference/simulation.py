@@ -8,24 +8,25 @@ import numpy as np
 import pandas as pd
 from scipy.special import chdtri, ndtri
 
+from mlecore.domains import Values
 from mlecore.errors import DataError
-from mlecore.families import Family, get_family
+from mlecore.families import Family, get_family, get_regression
 from mlecore.formatting import listed
-from mlecore.inference.api import checked_parameter, regression_model
+from mlecore.inference.api import checked_parameter
 from mlecore.inference.bootstrap import percentile_ends
 from mlecore.inference.fit import METHODS, Fit, tail_of
 from mlecore.inference.replicates import (
     MOST_VALUES,
     Draws,
     Progress,
-    built_in,
     silent,
     whole_number,
 )
-from mlecore.models import RegressionModel, SampleModel
-from mlecore.models.batch import BuiltIn, Maxima, batch_of, with_response
+from mlecore.models.batch import Maxima, exact_ends, maximise_each, together
+from mlecore.models.build import regression_model, sample_model
 from mlecore.models.formula import parse_formula
-from mlecore.models.responses import get_response
+from mlecore.models.model import Model
+from mlecore.models.solvers import solver_for
 
 RESAMPLES = 199
 """The bootstrap replicates behind each simulated sample's bootstrap interval."""
@@ -47,11 +48,11 @@ class Coverage:
 class Simulation:
     """Every sample of `draws`, fitted by `model`. No sample is dropped: one with no maximum has NaN estimates."""
 
-    def __init__(self, draws: Draws, model: BuiltIn, progress: Progress = silent) -> None:
-        self.draws, self.model, self._batch = draws, model, batch_of(model)
+    def __init__(self, draws: Draws, model: Model, progress: Progress = silent) -> None:
+        self.draws, self.model = draws, model
         self.truth = dict(zip(draws.model.names, map(float, draws.theta), strict=True))
         start = [self.truth.get(p.name, p.example) for p in model.parameters]
-        self._found = draws.fitted(self._batch, np.array(start), progress)
+        self._found = draws.fitted(self.model, np.array(start), progress)
         self.loglik = self._found.loglik
 
     @property
@@ -84,7 +85,7 @@ class Simulation:
     def intervals(
         self,
         name: str,
-        level: Any = 0.95,
+        level: Values = 0.95,
         method: str = "profile",
         first: int | None = None,
         progress: Progress = silent,
@@ -97,7 +98,7 @@ class Simulation:
     def coverage(
         self,
         name: str,
-        level: Any = 0.95,
+        level: Values = 0.95,
         method: str = "profile",
         *,
         truth: float | None = None,
@@ -106,11 +107,11 @@ class Simulation:
     ) -> Coverage:
         """How often the interval for `name` holds its true value. Give `truth` if another family was fitted."""
         index, tails = self._index(name), _tails(level)
-        if truth is None and (name not in self.truth or self.model.family is not self.draws.model.family):
+        if truth is None and (name not in self.truth or self.model.family != self.draws.model.family):
             raise DataError(f"The samples come from another family, so give the value that {name} aims at as truth.")
         target = float(checked_parameter(self.model.parameters[index], self.truth[name] if truth is None else truth))
         hits, missing, count = np.zeros(tails.size), np.zeros(tails.size, dtype=int), 0
-        for rows, y in self._blocks(method, first, progress, (index, target)):
+        for rows, y in self._blocks(method, first, progress, by_one_refit=True):
             if method == "profile":
                 # A value is inside the interval just when its own drop is small enough, which takes one refit.
                 statistic = self._ratio_statistics(rows, y, index, target)[:, None]
@@ -129,7 +130,7 @@ class Simulation:
         return self.model.names.index(name)
 
     def _blocks(
-        self, method: str, first: int | None, progress: Progress, hold: tuple[int, float] | None = None
+        self, method: str, first: int | None, progress: Progress, by_one_refit: bool = False
     ) -> Iterator[tuple[slice, np.ndarray]]:
         if method not in METHODS:
             raise DataError(f"There is no interval method called {method}. Choose {listed(METHODS, 'or')}.")
@@ -139,7 +140,9 @@ class Simulation:
                 f"Each bootstrap interval takes {RESAMPLES} more samples, and the limit is {MOST_VALUES:,} simulated "
                 f"values. Use only the first {MOST_VALUES // (RESAMPLES * self.model.n):,} samples, or fewer."
             )
-        slow = method == "bootstrap" or (method == "profile" and not (hold and self._batch.together(hold)))
+        slow = method == "bootstrap" or (
+            method == "profile" and not (by_one_refit and together(self.model, holding=True))
+        )
         for rows, y in self.draws.blocks(slow=slow):
             stop = min(rows.stop, count)
             yield slice(rows.start, stop), y[: stop - rows.start]
@@ -150,7 +153,7 @@ class Simulation:
     def _ratio_statistics(self, rows: slice, y: np.ndarray, index: int, value: float) -> np.ndarray:
         theta, top = self._found.theta[rows], self.loglik[rows].copy()
         if (fitted := ~np.isnan(top)).any():
-            top[fitted] -= self._batch.maximise(y[fitted], theta[fitted], (index, value)).loglik
+            top[fitted] -= maximise_each(self.model, y[fitted], theta[fitted], {index: value}).loglik
         return 2 * top
 
     def _ends(self, rows: slice, y: np.ndarray, index: int, tails: np.ndarray, method: str) -> np.ndarray:
@@ -159,7 +162,7 @@ class Simulation:
             reach = found.se[:, index, None, None] * ndtri(tails)[:, None] * [1, -1]
             return found.theta[:, index, None, None] + reach
         if method == "exact":
-            if (exact := self._batch.exact_ends(y, found, index, tails)) is None:
+            if (exact := exact_ends(self.model, y, found.theta, index, tails)) is None:
                 raise DataError("This model has no exact intervals. Use profile intervals.")
             return np.where(np.isnan(found.loglik)[:, None, None], np.nan, exact)
         ends = np.full((len(y), tails.size, 2), np.nan)
@@ -167,9 +170,9 @@ class Simulation:
             theta = found.theta[row]
             if method == "bootstrap":
                 again = Draws(self.model, theta, RESAMPLES, (*self.draws.seed, 1 + rows.start + int(row)))
-                ends[row] = percentile_ends(again.fitted(self._batch, theta).theta[:, index], theta[index], tails)
+                ends[row] = percentile_ends(again.fitted(self.model, theta).theta[:, index], theta[index], tails)
             else:
-                profile = Fit(with_response(self.model, y[row])).profile(self.model.names[index])
+                profile = Fit(solver_for(self.model.with_values(y[row]))).profile(self.model.names[index])
                 ends[row] = [profile.interval(1 - 2 * tail) for tail in tails]
         return ends
 
@@ -180,23 +183,45 @@ def simulate(
     *,
     n: int | None = None,
     formula: str | None = None,
-    data: Any = None,
-    trials: Any = None,
-    offset: Any = None,
+    data: object = None,
+    trials: object = None,
+    offset: object = None,
     fit_as: str | Family | None = None,
     replicates: int = 1000,
     seed: int = 0,
     progress: Progress = silent,
 ) -> Simulation:
-    """Draw `replicates` samples and fit each one, with the same family or with the one in `fit_as`.
+    """Draw many samples from a known truth, and fit each one.
 
-    `source` is a fit, whose estimates are the truth unless `params` are given. Or it is a family with its `params`, and
-    either `n`, or a regression's `formula` and the `data` that hold its predictors.
+    Parameters
+    ----------
+    source : Fit or str
+        A fit, whose estimates are the truth unless `params` are given; or a family.
+    params : mapping
+        The true values, by name.
+    n : int, optional
+        The size of a plain sample.
+    formula, data, trials, offset : optional
+        As for `regress`. `data` holds the predictors.
+    fit_as : str, optional
+        Another family to fit.
+    replicates, seed : int
+    progress : callable, optional
+        Told the share of the work that is done.
+
+    Returns
+    -------
+    Simulation
+
+    Examples
+    --------
+    >>> mlecore.simulate("normal", {"mu": 0, "sigma": 1}, n=10, replicates=50).estimates.shape
+    (50, 2)
     """
     if isinstance(source, Fit):
         if any(option is not None for option in (n, formula, data, trials, offset, fit_as)):
             raise DataError("A fit brings its own rows and family. To change them, give a family and its parameters.")
-        model = fitted = built_in(source.model)
+        model = fitted = source.built_in
         params = source.params if params is None else params
     else:
         model = _model(source, n, formula, data, trials, offset)
@@ -206,25 +231,25 @@ def simulate(
             fitted = _model(other, n, formula, data, trials if other.needs_trials else None, offset)
     if not isinstance(params, Mapping | pd.Series) or set(params.keys()) != set(model.names):
         raise DataError(f"Give a true value for {listed(model.names)}, by name, and no others.")
-    parameters = model.parameters if isinstance(model, RegressionModel) else model.family.parameters
+    parameters = model.parameters if model.regression else model.family.parameters
     values = [checked_parameter(parameter, params[parameter.name]) for parameter in parameters]
     if any(value.ndim for value in values):
         raise DataError("Give one true value for each parameter, not an array.")
     return Simulation(Draws.checked(model, np.array(values), replicates, seed), fitted, progress)
 
 
-def _model(family: str | Family, n: Any, formula: str | None, data: Any, trials: Any, offset: Any) -> BuiltIn:
+def _model(family: str | Family, n: object, formula: str | None, data: object, trials: object, offset: object) -> Model:
     """A model of the right shape, whose observations are only placeholders."""
     if (n is None) == (formula is None) or (formula is None and not (data is None and offset is None)):
         raise DataError("Give either n, for a plain sample, or a formula and data, for a regression.")
     if formula is None:
         chosen = get_family(family)
-        return SampleModel(chosen, np.full(whole_number("n", n, 1, MOST_VALUES), _placeholder(chosen)), trials)
-    response, outcome = get_response(get_family(family).name), parse_formula(formula).response.column
+        return sample_model(chosen, np.full(whole_number("n", n, 1, MOST_VALUES), _placeholder(chosen)), trials)
+    chosen, outcome = get_regression(family), parse_formula(f"{str(formula).partition('~')[0]} ~ 1").response.column
     if outcome is None or not isinstance(data, pd.DataFrame | Mapping):
         raise DataError("Give a plain name on the left of ~, and the predictors as a table in data.", "formula")
-    frame = pd.DataFrame(data).assign(**{outcome: _placeholder(response.family)})
-    return regression_model(formula, frame, response.name, trials=trials, offset=offset)
+    frame = pd.DataFrame(data).assign(**{outcome: _placeholder(chosen)})
+    return regression_model(chosen, formula, frame, trials, offset)
 
 
 def _able_to_fit(family: Family, source: Family) -> Family:
@@ -245,5 +270,5 @@ def _placeholder(family: Family) -> float:
     return 0.0 if family.discrete else 0.5
 
 
-def _tails(level: Any) -> np.ndarray:
+def _tails(level: Values) -> np.ndarray:
     return np.array([tail_of(value) for value in np.ravel(level)])

@@ -1,1 +1,1 @@
-"""The examples, experiments and figures that exist only for a lesson."""
+"""A folder for each lesson, with its examples, charts, scripts and exercises."""

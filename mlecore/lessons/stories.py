@@ -1,8 +1,14 @@
 """The small data sets on which the first four lessons open, in which every observation can be seen to count."""
 
+import math
+
 import pandas as pd
 
+from mlecore.inference.fit import Fit
 from mlecore.tables.datasets import DATASETS
+
+PLAUSIBLE_RATIO = 7
+"""A round number for beginners. The usual 95% profile interval ends at a ratio of 6.83."""
 
 ONE_PLOT = 3
 THREE_PLOTS = (3, 2, 5)
@@ -22,3 +28,8 @@ LABELS = {"counts": "seedlings", "plots": "seedlings", "light": f"speed, km/s ab
 def ten_cars() -> pd.DataFrame:
     """Every fifth of Ezekiel's fifty, from the second."""
     return DATASETS["cars"].load().iloc[1::5].set_axis(list(CAR_COLUMNS), axis=1).reset_index(drop=True)
+
+
+def plausible(fit: Fit, name: str) -> tuple[float, float]:
+    """The values that the best one beats by a likelihood ratio of at most PLAUSIBLE_RATIO."""
+    return fit.profile(name).interval(math.erf(math.sqrt(math.log(PLAUSIBLE_RATIO))))

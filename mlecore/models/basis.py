@@ -71,14 +71,14 @@ class Basis:
 
     def times(self, gamma: np.ndarray) -> np.ndarray:
         """Z γ."""
-        inner = self._after @ gamma
+        inner = gamma @ self._after.T
         if self._whole is not None:
-            return self._whole @ inner
-        return np.concatenate([block @ inner for block in self._blocks()])
+            return inner @ self._whole.T
+        return np.concatenate([inner @ block.T for block in self._blocks()], -1)
 
     def eta(self, coefficients: np.ndarray) -> np.ndarray:
         """X β, free of the rounding that large origins would add row by row."""
-        return self.times(self.from_coefficients @ coefficients)
+        return self.times(coefficients @ self.from_coefficients.T) if coefficients.any() else np.zeros(len(self.X))
 
     @cached_property
     def column_totals(self) -> np.ndarray:
@@ -108,11 +108,13 @@ class Basis:
         """Z′ v."""
         if self._whole is not None:
             return vector @ self._whole @ self._after
-        parts = [vector[rows] @ block for rows, block in zip(self._slices, self._blocks(), strict=True)]
+        parts = [vector[..., rows] @ block for rows, block in zip(self._slices, self._blocks(), strict=True)]
         return np.sum(parts, axis=0) @ self._after
 
     def gram(self, weights: np.ndarray) -> np.ndarray:
-        """Z′ W Z."""
+        """Z′ W Z, or one for each row of `weights`."""
+        if weights.ndim > 1:
+            return (weights @ self._products).reshape(len(weights), *self._after.shape)
         return self._after.T @ self._gram(weights) @ self._after
 
     def rough_gram(self, weights: np.ndarray) -> np.ndarray | None:
@@ -123,6 +125,11 @@ class Basis:
         departures = _ROUGH_STRIDE * (weights[::_ROUGH_STRIDE] - mean)
         gram = mean * np.eye(self.centre.size) + (self._sample.T * departures) @ self._sample
         return gram if np.isfinite(gram).all() and np.linalg.eigvalsh(gram)[0] > 0.02 * mean else None
+
+    @cached_property
+    def _products(self) -> np.ndarray:
+        Z = self.rows(slice(None))
+        return (Z[:, None] * Z[..., None]).reshape(len(Z), -1)
 
     @cached_property
     def _sample(self) -> np.ndarray | None:
@@ -176,7 +183,9 @@ class Basis:
     def _gram(self, weights: np.ndarray | None) -> np.ndarray:
         n, k = self.X.shape
         if k > _NARROW or n < _LONG:
-            return np.asarray(sum(block.T @ block for block in self._weighted_blocks(weights)))
+            if weights is None or not (weights < 0).any():
+                return np.asarray(sum(block.T @ block for block in self._weighted_blocks(weights)))
+            return self._gram(np.maximum(weights, 0)) - self._gram(np.where(weights < 0, -weights, 0.0))
         # For a long, narrow design, BLAS is quicker a column at a time.
         gram = np.zeros((k, k))
         for rows, block in zip(self._slices, self._blocks(), strict=True):

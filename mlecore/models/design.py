@@ -4,22 +4,22 @@ import math
 from collections.abc import Callable, Collection, Iterator, Mapping
 from dataclasses import dataclass
 from itertools import combinations, product
-from typing import Any
 
 import numpy as np
+from numpy.polynomial import Polynomial
 
 from mlecore.errors import DataError, NotIdentifiedError
 from mlecore.formatting import listed
 from mlecore.models.formula import Factor, Formula, Term
-from mlecore.models.variables import Categories, Values, Variables
+from mlecore.models.variables import Categories, Column, Variables, level_name
 
 MAX_COEFFICIENTS = 100
 
-Levels = Mapping[Factor, tuple[Any, ...]]
+Levels = Mapping[Factor, tuple[object, ...]]
 
 
 @dataclass(frozen=True)
-class Column:
+class DesignColumn:
     """The product of its `parts`: numeric factors (level None), and indicators of a factor's level by its index."""
 
     name: str
@@ -32,10 +32,13 @@ class Design:
 
     formula: Formula
     levels: Levels
-    columns: tuple[Column, ...]
+    columns: tuple[DesignColumn, ...]
+    polynomials: Mapping[Factor, Polynomial]
 
     @classmethod
-    def plan(cls, formula: Formula, levels: Levels, reserved: Collection[str]) -> "Design":
+    def plan(
+        cls, formula: Formula, levels: Levels, reserved: Collection[str], values: Callable[[Factor], Column]
+    ) -> "Design":
         """Choose the columns, without building any. `reserved` names belong to other parameters."""
         for factor, found in levels.items():
             if len(found) < 2:
@@ -54,7 +57,7 @@ class Design:
                 "Merge levels, or use fewer terms.",
                 "formula",
             )
-        columns = [Column("Intercept", ())] if formula.intercept else []
+        columns = [DesignColumn("Intercept", ())] if formula.intercept else []
         taken = {"Intercept", *reserved}
         for term, choices in codings:
             # The first factor varies fastest, as in R.
@@ -63,10 +66,13 @@ class Design:
                 while name in taken:
                     name = f"`{name}`"
                 taken.add(name)
-                columns.append(Column(name, tuple(zip(term, (level for _, level in chosen), strict=True))))
-        return cls(formula, levels, tuple(columns))
+                columns.append(DesignColumn(name, tuple(zip(term, (level for _, level in chosen), strict=True))))
+        polynomials = {
+            factor: _orthogonal(factor, np.asarray(values(factor))) for factor in formula.factors if factor.degree
+        }
+        return cls(formula, levels, tuple(columns), polynomials)
 
-    def matrix(self, n: int, values: Callable[[Factor], Values]) -> np.ndarray:
+    def matrix(self, n: int, values: Callable[[Factor], Column]) -> np.ndarray:
         """The n × k design, filled one factor at a time so that nothing else of its size is ever held."""
         X = np.empty((n, len(self.columns)), order="F")
         X[:, [j for j, column in enumerate(self.columns) if not column.parts]] = 1
@@ -76,7 +82,7 @@ class Design:
             for factor, level in column.parts:
                 uses.setdefault(factor, []).append((j, level))
         for factor, places in uses.items():
-            found = values(factor)
+            found = self.polynomials[factor](values(factor)) if factor.degree else values(factor)
             for j, level in places:
                 part = found.codes == level if isinstance(found, Categories) else found
                 X[:, j] = X[:, j] * part if j in begun else part
@@ -89,7 +95,7 @@ class Design:
         X[variables.missing] = np.nan
         return X
 
-    def _recoded(self, variables: Variables, factor: Factor) -> Values:
+    def _recoded(self, variables: Variables, factor: Factor) -> Column:
         if factor not in self.levels:
             return variables.numbers(factor)
         found, known = variables.predictor(factor, categorical=True), self.levels[factor]
@@ -104,9 +110,15 @@ class Design:
         return Categories(places[found.codes], known)
 
 
-def level_name(level: Any) -> str:
-    """A column of whole numbers becomes floats when one is missing, which must not rename its levels."""
-    return str(int(level)) if isinstance(level, float) and level.is_integer() and abs(level) < 1e15 else str(level)
+def _orthogonal(factor: Factor, x: np.ndarray) -> Polynomial:
+    """The polynomial of this degree that has length 1 over x and is orthogonal to all lower ones, as in R's poly."""
+    if np.unique(x).size <= factor.degree:
+        raise DataError(
+            f"{factor.label} needs more than {factor.degree} different values. Use a lower degree.", "formula"
+        )
+    top = Polynomial.basis(factor.degree, [x.min(), x.max()])
+    rest = top - Polynomial.fit(x, top(x), factor.degree - 1)
+    return rest / np.linalg.norm(rest(x))
 
 
 Choices = list[list[tuple[str, int | None]]]
@@ -140,7 +152,7 @@ def _extends(short: dict[Factor, bool], long: dict[Factor, bool]) -> bool:
     return len(long) == len(short) + 1 and short.items() <= long.items()
 
 
-def _choices(factor: Factor, levels: tuple[Any, ...] | None, every_level: bool) -> list[tuple[str, int | None]]:
+def _choices(factor: Factor, levels: tuple[object, ...] | None, every_level: bool) -> list[tuple[str, int | None]]:
     if levels is None:
         return [(factor.label, None)]
     mark, first = ("", 0) if every_level else ("T.", 1)

@@ -1,14 +1,15 @@
 """The values that a formula's factors take in a table."""
 
-from typing import Any, NamedTuple
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 import pandas as pd
 
-from mlecore import arithmetic
+from mlecore.domains import Floats
 from mlecore.errors import DataError
+from mlecore.expressions import arithmetic
 from mlecore.families.base import LARGEST, refuse_rows
-from mlecore.formatting import number
+from mlecore.formatting import listed, number
 from mlecore.models.formula import Factor
 from mlecore.tables.columns import as_numbers, usable_column
 
@@ -17,16 +18,22 @@ class Categories(NamedTuple):
     """`codes` index `levels`, and are −1 where the value is missing."""
 
     codes: np.ndarray
-    levels: tuple[Any, ...]
+    levels: tuple[object, ...]
 
 
-Values = np.ndarray | Categories
+Column = Floats | Categories
+C = TypeVar("C", Floats, Categories, Column)
+
+
+def level_name(level: object) -> str:
+    """A column of whole numbers becomes floats when one is missing, which must not rename its levels."""
+    return str(int(level)) if isinstance(level, float) and level.is_integer() and abs(level) < 1e15 else str(level)
 
 
 class Variables:
     """Reads factors from one table, and keeps track of the rows in which any of them is missing."""
 
-    def __init__(self, frame: Any) -> None:
+    def __init__(self, frame: object) -> None:
         if not isinstance(frame, pd.DataFrame):
             try:
                 frame = pd.DataFrame(frame)
@@ -39,11 +46,15 @@ class Variables:
         self._used: dict[str, None] = {}
 
     @property
+    def names(self) -> list[str]:
+        return self.frame.columns.tolist()
+
+    @property
     def dates(self) -> list[str]:
         """The columns read so far that hold dates."""
         return [name for name in self._used if self.frame[name].dtype.kind == "M"]
 
-    def predictor(self, factor: Factor, categorical: bool = False) -> Values:
+    def predictor(self, factor: Factor, categorical: bool = False) -> Column:
         if factor.column is None:
             return self.numbers(factor)
         column = self._column(factor.column)
@@ -59,13 +70,13 @@ class Variables:
             column = column if column.dtype.kind in "iuf" else as_numbers(column)
             return self._noting_missing(column.to_numpy(dtype=float))
         try:
-            expression = arithmetic.parse(str(factor.arithmetic), list(self.frame.columns))
+            expression = arithmetic.parse(str(factor.arithmetic), self.names)
         except DataError as error:
             raise DataError(f"In {factor.label}: {error}", "formula") from None
         columns = {name: self.numbers(Factor(name, column=name)) for name in expression.names}
         return np.broadcast_to(expression.evaluate(columns), self.missing.shape)
 
-    def option(self, given: Any, role: str) -> Factor | None:
+    def option(self, given: object, role: str) -> Factor | None:
         """The factor for an offset or for trials: a column's name, arithmetic on columns, or a number."""
         if given is None:
             return None
@@ -77,16 +88,25 @@ class Variables:
             return Factor(given, column=given)
         return Factor(given, arithmetic=given)
 
-    def complete(self, factor: Factor, values: Values) -> Any:
+    def complete(self, factor: Factor, values: C) -> C:
         """`values` in the rows where nothing is missing. Call it once every factor has been read."""
         rows = np.flatnonzero(~self.missing) if self.missing.any() else None
         if isinstance(values, Categories):
             codes = values.codes if rows is None else values.codes[rows]
             present = np.bincount(codes, minlength=len(values.levels)) > 0
-            if present.all():
+            if present.all() and factor.reference is None:
                 return Categories(codes, values.levels)
-            levels = tuple(level for level, kept in zip(values.levels, present, strict=True) if kept)
-            return Categories((np.cumsum(present) - 1)[codes], levels)
+            order = sorted(np.flatnonzero(present), key=lambda at: level_name(values.levels[at]) != factor.reference)
+            names = [level_name(values.levels[at]) for at in order]
+            if factor.reference not in (None, names[0]):
+                raise DataError(
+                    f"{factor.column} has no level {factor.reference} in the rows used. Choose "
+                    f"{listed(names[:12], 'or')}.",
+                    "formula",
+                )
+            places = np.zeros(len(present), dtype=np.int32)
+            places[order] = np.arange(len(order))
+            return Categories(places[codes], tuple(values.levels[at] for at in order))
         values = values if rows is None else values[rows]
         if (factor.column is None or self._wild) and not _tame(values):
             rule = f"{factor.label} must be a number no larger than {number(LARGEST)} in every row"

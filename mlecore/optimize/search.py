@@ -10,29 +10,29 @@ from mlecore.domains import Domain
 from mlecore.errors import LikelihoodError, NoMaximumError
 from mlecore.optimize.differences import first_steps, resized
 from mlecore.optimize.methods import run
-from mlecore.optimize.summit import Finish, Summit
+from mlecore.optimize.peak import Finish, Peak
 from mlecore.optimize.trail import Objective, OutOfEvaluationsError, Trail
 
 
-def search(f: Objective, start: np.ndarray, domains: Sequence[Domain], names: Sequence[str], method: str) -> Summit:
+def search(f: Objective, start: np.ndarray, domains: Sequence[Domain], names: Sequence[str], method: str) -> Peak:
     """`f` must be finite at `start`, and not finite outside the domains."""
     with _limited(f, len(start)) as trail:
         end = _travel(trail, start, domains, method)
         try:
-            return Finish(trail, end, domains, names, start).summit()
+            return Finish(trail, end, domains, names, start).peak()
         except LikelihoodError:
             # A bold method can leap past the peak to where the arithmetic breaks down.
             with contextlib.suppress(LikelihoodError, OutOfEvaluationsError):
-                careful = Finish(trail, start, domains, names, start).summit()
+                careful = Finish(trail, start, domains, names, start).peak()
                 if careful.shape is not None:
                     return replace(careful, passed_higher=f(end) > careful.loglik)
             raise
 
 
-def refit(f: Objective, start: np.ndarray, domains: Sequence[Domain]) -> Summit:
+def refit(f: Objective, start: np.ndarray, domains: Sequence[Domain]) -> Peak:
     """From a start near the top, for a profile. Only the height matters, so a level top will do."""
     with _limited(f, len(start)) as trail:
-        return Finish(trail, start, domains, [""] * len(start), None).summit()
+        return Finish(trail, start, domains, [""] * len(start), None).peak()
 
 
 @contextlib.contextmanager

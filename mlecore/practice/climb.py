@@ -7,10 +7,9 @@ from typing import Any
 
 import numpy as np
 
-from mlecore.inference import landscape
+from mlecore.charts import landscape
+from mlecore.charts.windows import Window, windows
 from mlecore.inference.fit import Fit
-from mlecore.inference.windows import Window, windows
-from mlecore.models import Response
 from mlecore.practice.problem import Problem, Verdict
 
 _NEAR_ENOUGH = {1: 0.02, 2: 0.1}
@@ -24,15 +23,10 @@ class Climb(Problem):
     kind = "Drag"
     fit: Fit
 
-    @property
-    def response(self) -> Response | None:
-        """The regression's family and link, or None for a sample."""
-        return getattr(self.fit.model, "response", None)
-
     @cached_property
     def hill(self) -> landscape.Landscape:
         """Over the first two parameters at most. A third is held at its estimate."""
-        whole = landscape.of_regression(self.fit) if self.response else landscape.of_sample(self.fit)
+        whole = landscape.of_regression(self.fit) if self.fit.built_in.regression else landscape.of_sample(self.fit)
         held = {f"held_{index}": value for index, value in enumerate(whole.peak[2:])}
         return replace(
             whole,

@@ -33,10 +33,12 @@ def one_of(*values: Any) -> Given:
     return Given(values[0], lambda rng: values[rng.integers(len(values))])
 
 
-def sample(usual: Sequence[float], family: str, *parameters: Any, **known: float) -> Given:
+def sample(usual: Sequence[float], family: str, *parameters: float, trials: float = 1) -> Given:
     """As many whole numbers as `usual` has, drawn from a family."""
     values = np.array(usual, dtype=float)
-    return Given(values, lambda rng: np.rint(FAMILIES[family].sample(rng, len(values), *parameters, **known)) + 0.0)
+    return Given(
+        values, lambda rng: np.rint(FAMILIES[family].out_of(trials).sample(rng, len(values), *parameters)) + 0.0
+    )
 
 
 @dataclass(frozen=True)

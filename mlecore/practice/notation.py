@@ -1,4 +1,4 @@
-"""Reads mathematics as a textbook prints it, into a tree for `mlecore.arithmetic`. Nothing is executed.
+"""Reads mathematics as a textbook prints it, into a tree for `mlecore.expressions.arithmetic`. Nothing is executed.
 
 Things written side by side are multiplied, and hold together more tightly than * and /. So Q/2σ² is Q/(2σ²),
 log 2π is log(2π), and e^-3λ is e^(-3λ).
@@ -9,8 +9,8 @@ from collections.abc import Callable, Collection
 
 import numpy as np
 
-from mlecore import arithmetic
 from mlecore.errors import DataError
+from mlecore.expressions import arithmetic
 from mlecore.practice.tokens import Token, tokens
 
 _END = Token("end", "")

@@ -3,9 +3,9 @@
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, ClassVar, Literal
+from typing import Any, ClassVar
 
-Role = Literal["data", "guess", "maximum", "rival"]
+from mlecore.charts.picture import Picture
 
 
 @dataclass(frozen=True)
@@ -27,25 +27,6 @@ class Mistake:
     @property
     def verdict(self) -> Verdict:
         return Verdict(False, self.why, self.name)
-
-
-@dataclass(frozen=True)
-class Series:
-    """Something to draw. A "vertical" has one x and no y, and "bars" have one more x than y."""
-
-    label: str
-    role: Role
-    x: Any
-    y: Any = None
-    shape: Literal["line", "area", "dots", "path", "bars", "vertical"] = "line"
-
-
-@dataclass(frozen=True)
-class Picture:
-    title: str
-    x_title: str
-    y_title: str
-    series: Sequence[Series]
 
 
 @dataclass(frozen=True, kw_only=True)

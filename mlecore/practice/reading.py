@@ -6,8 +6,8 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from decimal import Decimal
 
-from mlecore import arithmetic
 from mlecore.errors import DataError
+from mlecore.expressions import arithmetic
 from mlecore.practice import notation
 from mlecore.practice.tokens import plain
 

@@ -7,7 +7,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from mlecore.arithmetic import Arithmetic
+from mlecore.expressions.arithmetic import Arithmetic
 
 
 def terms(formula: Arithmetic) -> Iterator[ast.expr]:

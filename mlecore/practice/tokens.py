@@ -5,8 +5,8 @@ from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from typing import Literal
 
-from mlecore.arithmetic import FUNCTIONS, GREEK, suggestion
 from mlecore.errors import DataError
+from mlecore.expressions.arithmetic import FUNCTIONS, GREEK, suggestion
 
 Kind = Literal["number", "name", "function", "sign", "end"]
 

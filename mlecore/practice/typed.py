@@ -8,8 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from mlecore.arithmetic import Arithmetic
 from mlecore.errors import DataError
+from mlecore.expressions.arithmetic import Arithmetic
 from mlecore.formatting import latex, number
 from mlecore.practice.problem import Mistake, Problem, Verdict
 from mlecore.practice.reading import read_formula, read_number

@@ -2,7 +2,7 @@
 
 import ast
 
-from mlecore.arithmetic import GREEK
+from mlecore.expressions.arithmetic import GREEK
 from mlecore.formatting import latex, number
 
 _SUM, _PRODUCT, _POWER, _ATOM = range(4)

@@ -32,10 +32,25 @@ class Reading:
 
 
 def read_table(source: Source, **options: Any) -> pd.DataFrame:
-    """The table in a CSV, TSV, text, Excel or OpenDocument file, given as a path, an open file or bytes.
+    """The table in a CSV, TSV, text, Excel or OpenDocument file.
 
-    What is ambiguous raises a DataError, and the fields of `Options` settle it. A doubt about one column waits until a
-    model uses that column. `frame.attrs["notes"]` says how the file was read.
+    What is ambiguous raises a DataError. A doubt about one column waits until a model uses that column.
+
+    Parameters
+    ----------
+    source : path, open file or bytes
+    **options
+        The fields of `Options`, which settle what is ambiguous.
+
+    Returns
+    -------
+    DataFrame
+        Its `attrs["notes"]` say how the file was read.
+
+    Examples
+    --------
+    >>> mlecore.read_table(b"dose;weight\\n1;2,5\\n2;3,75")["weight"].tolist()
+    [2.5, 3.75]
     """
     reading = read(_content(source), Options(**options))
     reading.frame.attrs["notes"] = reading.notes

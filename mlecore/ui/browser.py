@@ -10,7 +10,7 @@ from typing import Any
 import streamlit as st
 
 from mlecore.errors import DataError
-from mlecore.ui import links, memory, room
+from mlecore.ui import links, memory, table_store
 from mlecore.ui.view import View
 
 _KEY = "browser"
@@ -30,7 +30,7 @@ def tell(view: View) -> None:
 def _mount(place: dict[str, str]) -> None:
     if st.session_state.pop("restored", False):
         st.rerun()
-    kept, seat = memory.current(), room.seat()
+    kept, seat = memory.current(), table_store.seat()
     data = {
         **place,
         **kept.for_browser(),
@@ -56,7 +56,7 @@ def _listen() -> None:
     if not is_link and isinstance(step := hello.get("step"), str) and step != kept.read(page, f"{page}.step"):
         kept.write(page, f"{page}.step", step)
     if token := hello.get("seat"):
-        st.session_state["table_has_gone"] = not room.return_to(str(token))
+        st.session_state["table_has_gone"] = not table_store.return_to(str(token))
     kept.heard = number
     st.session_state["restored"] = bool(token) or before != repr((kept.for_browser(), kept.guesses))
 

@@ -14,7 +14,9 @@ import streamlit as st
 
 from mlecore.charts import drag
 from mlecore.charts.figure import SHOWN, Figure, Part
-from mlecore.ui import controls, memory, room, view
+from mlecore.charts.palette import INK
+from mlecore.charts.picture import Picture
+from mlecore.ui import controls, memory, table_store, view
 
 Values = dict[str, list[float]]
 Redraw = Callable[[Values], Figure]
@@ -54,9 +56,21 @@ def show(figure: Figure, report: bool = False, redraw: Redraw | None = None, hid
     return values
 
 
+def draw(first: Picture, *beside: Picture) -> None:
+    """Charts that are not dragged. Any after the first share a column beside it."""
+    left, right = st.columns(2) if beside else (st.container(), st.container())
+    size = 12.5 * (1.5 if memory.current().presenting else 1)
+    fonts = {"labelFontSize": size, "titleFontSize": size, "labelColor": INK, "titleColor": INK}
+    for picture in (first, *beside):
+        chart = picture.chart().configure_axis(**fonts, domain=True).configure_legend(**fonts)
+        # Streamlit counts the title, axes and legend in the height.
+        chart = chart.configure_title(fontSize=size + 1).properties(height=picture.height + round(7.5 * size))
+        (left if picture is first else right).altair_chart(chart, width="stretch", alt=chart.description)
+
+
 def _key(part: Part) -> str:
     now = view.current()
-    table = room.seat().table if now.private else None
+    table = table_store.seat().table if now.private else None
     subject = now.shown.get("step", "") if part.about is None else now.subject() + part.about
     return f"{_UNSTORED * now.private}{now.page}.{part.name}.{view.digest(subject + (table.serial if table else ''))}"
 

@@ -11,16 +11,17 @@ import streamlit as st
 
 import mlecore
 from mlecore.errors import DataError
+from mlecore.families import REGRESSIONS
+from mlecore.families.links import IDENTITY
 from mlecore.inference.fit import Fit
 from mlecore.inference.ranking import looks_like_counts
-from mlecore.models import REGRESSIONS
 from mlecore.models.formula import MAX_LENGTH, quote
 from mlecore.tables.columns import as_numbers, yes_or_no
 from mlecore.ui import controls, loading, own_table, view
 from mlecore.ui.frame import Waiting
 from mlecore.ui.own_table import OwnTable
 
-_FAMILIES = {name: f"{response.family.title} ({response.link_name})" for name, response in REGRESSIONS.items()}
+_FAMILIES = {name: f"{family.title} ({family.link.name})" for name, family in REGRESSIONS.items() if family.link}
 _NONE = "`none`"  # No column has a backquote in its name.
 
 
@@ -86,9 +87,9 @@ def regression(loaded: OwnTable, frame: pd.DataFrame) -> Regression:
         usual = loaded.remembered("usual", response, lambda: _usual_family(frame, response))
         family = controls.choice("family", "Family", _FAMILIES, usual, scope, width=220)
         numeric = [name for name in names if name != response]
-        if family == "binomial":
+        if REGRESSIONS[family].needs_trials:
             return Regression(formula, family, _trials(numeric, scope), None)
-        if family == "normal":
+        if REGRESSIONS[family].link is IDENTITY:
             return Regression(formula, family, None, optional_column("offset", "Offset", numeric, scope))
         exposure = optional_column("exposure", "Offset: the log of", numeric, scope)
         return Regression(formula, family, None, exposure and f"log({quote(exposure)})")

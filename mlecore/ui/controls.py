@@ -17,7 +17,7 @@ import streamlit as st
 from mlecore import formatting
 from mlecore.errors import DataError
 from mlecore.families import Parameter
-from mlecore.ui import memory, room, view
+from mlecore.ui import memory, table_store, view
 
 T = TypeVar("T")
 
@@ -32,13 +32,13 @@ def state_key(key: str, scope: str = "") -> str:
 def recall(key: str, scope: str = "") -> str | None:
     """A control's text, if it has been set."""
     now, name = view.current(), state_key(key, scope)
-    return room.seat().choices.get(name) if now.private else memory.current().read(now.page, name)
+    return table_store.seat().choices.get(name) if now.private else memory.current().read(now.page, name)
 
 
 def assign(key: str, text: str, scope: str = "", private: bool = False) -> None:
     """Set a control, to the text that a link would hold. A `private` one concerns the visitor's table."""
     if private:
-        room.seat().choices[state_key(key, scope)] = text
+        table_store.seat().choices[state_key(key, scope)] = text
     else:
         memory.current().write(view.current().page, state_key(key, scope), text)
 

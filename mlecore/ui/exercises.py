@@ -8,9 +8,9 @@ from typing import Any
 
 import streamlit as st
 
-from mlecore.charts.practice import climb_view, picture_view
 from mlecore.errors import DataError
-from mlecore.practice import BY_LESSON
+from mlecore.lessons.exercises import BY_LESSON
+from mlecore.practice.charts import climb_view
 from mlecore.practice.climb import Climb
 from mlecore.practice.exercise import SEEDS, Exercise
 from mlecore.practice.prediction import Prediction
@@ -18,7 +18,7 @@ from mlecore.practice.problem import Problem
 from mlecore.practice.typed import Formula
 from mlecore.ui import controls, memory, view
 from mlecore.ui.attempts import Attempt
-from mlecore.ui.charts import show
+from mlecore.ui.charts import draw, show
 from mlecore.ui.display import plain
 from mlecore.ui.frame import go_to
 from mlecore.ui.glossary import linked
@@ -63,7 +63,7 @@ def _card(exercise: Exercise, attempt: Attempt, scope: str) -> None:
         typed = f"\n\nOne way to type it: `{problem.written}`" if isinstance(problem, Formula) else ""
         st.markdown(f"**Worked solution.** {linked(problem.solution)}{typed}")
         if problem.picture:
-            show(picture_view(problem.picture), hide=False)
+            draw(problem.picture)
 
 
 def _attempt(exercise: Exercise) -> Attempt:

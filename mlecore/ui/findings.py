@@ -14,8 +14,8 @@ from mlecore.families import FAMILIES
 from mlecore.formatting import fixed, listed, p_value
 from mlecore.inference.comparison import Comparison
 from mlecore.inference.ranking import Ranking
-from mlecore.inference.report import Report
-from mlecore.ui import room
+from mlecore.reports.report import Report
+from mlecore.ui import table_store
 from mlecore.ui.display import plain, table
 from mlecore.ui.frame import go_to
 
@@ -45,7 +45,7 @@ def taught() -> Iterator[None]:
 
 def download(label: str, name: str, frame: Callable[[], pd.DataFrame]) -> None:
     """The file is made only when asked for."""
-    make = room.offer(name, lambda: export.for_spreadsheet(frame()))
+    make = table_store.offer(name, lambda: export.for_spreadsheet(frame()))
     st.download_button(label, make, name, "text/csv", on_click="ignore", icon=":material/download:", key=name)
 
 

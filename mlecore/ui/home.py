@@ -4,7 +4,8 @@ from pathlib import Path
 
 import streamlit as st
 
-from mlecore.practice import BY_LESSON, EXERCISES, progress
+from mlecore.lessons import progress
+from mlecore.lessons.exercises import BY_LESSON, EXERCISES
 from mlecore.practice.questions import QUESTIONS
 from mlecore.ui import links, memory
 from mlecore.ui.frame import go_to

@@ -10,7 +10,7 @@ import streamlit as st
 
 from mlecore import export
 from mlecore.export import Scripts
-from mlecore.ui import controls, exercises, links, memory, room, syllabus, view
+from mlecore.ui import controls, exercises, links, memory, syllabus, table_store, view
 from mlecore.ui.display import presenting, say
 from mlecore.ui.frame import explained, frame, go_to, style, visiting
 from mlecore.ui.glossary import linked
@@ -158,5 +158,5 @@ def _show_code(scripts: Scripts) -> None:
     r.code(scripts.r, language="r")
     if (data := scripts.data) is not None:
         label = f"Download {export.DATA_FILE}, which the scripts read"
-        make = room.offer(export.DATA_FILE, lambda: export.csv_bytes(data))
+        make = table_store.offer(export.DATA_FILE, lambda: export.csv_bytes(data))
         st.download_button(label, make, export.DATA_FILE, "text/csv", on_click="ignore")

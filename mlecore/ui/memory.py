@@ -11,7 +11,7 @@ from typing import Any
 
 import streamlit as st
 
-from mlecore.practice import EXERCISES
+from mlecore.lessons.exercises import EXERCISES
 
 LAST_PAGE = "last"
 

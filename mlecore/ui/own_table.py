@@ -18,7 +18,7 @@ from mlecore.tables.doubts import doubt
 from mlecore.tables.options import Options
 from mlecore.tables.reading import Reading, read
 from mlecore.tables.workbook import sheet_names
-from mlecore.ui import room
+from mlecore.ui import table_store
 
 T = TypeVar("T")
 
@@ -51,13 +51,13 @@ class OwnTable:
 
     def read(self, options: Options) -> None:
         self.options, self.reading, self.error, self.doubts, self.results = options, None, None, {}, {}
-        room.seat().offers.clear()
+        table_store.seat().offers.clear()
         try:
-            room.reserve(self.size)
+            table_store.reserve(self.size)
             self.sheets = self.sheets or sheet_names(self.content[: limits.MAX_BYTES + 1])
-            with room.working_on(self.size):
+            with table_store.working_on(self.size):
                 self.reading = read(self.content, options)
-            room.reserve(self.size)
+            table_store.reserve(self.size)
         except DataError as error:
             self.reading, self.error = None, str(error)
             return
@@ -66,15 +66,15 @@ class OwnTable:
 
     def make_room_for(self, values: np.ndarray) -> None:
         """A table of frequencies stands for far more values than it holds."""
-        room.reserve(max(self.size, 4 * values.size))
+        table_store.reserve(max(self.size, 4 * values.size))
 
     def remembered(self, slot: str, key: Any, compute: Callable[[], T]) -> T:
         """The last result in each slot. A new fit first forgets them all, as two large ones may exhaust memory."""
         if slot not in self.results or self.results[slot][0] != key:
             if slot == "fit":
                 self.results.clear()
-                room.seat().offers.clear()
-            with st.spinner("Working…"), room.working_on(room.seat().size):
+                table_store.seat().offers.clear()
+            with st.spinner("Working…"), table_store.working_on(table_store.seat().size):
                 self.results[slot] = (key, compute())
         result: T = self.results[slot][1]
         return result
@@ -82,18 +82,18 @@ class OwnTable:
 
 def loaded() -> OwnTable | None:
     """The table that can be used."""
-    table = room.seat().table
+    table = table_store.seat().table
     return table if table and table.reading else None
 
 
 def latest() -> OwnTable | None:
     """The last file given, which may be in need of correction."""
-    return room.seat().draft or room.seat().table
+    return table_store.seat().draft or table_store.seat().table
 
 
 def take(table: OwnTable, options: Options) -> None:
     """A new file takes the place of the old table only once it has been read."""
-    seat, good = room.seat(), loaded()
+    seat, good = table_store.seat(), loaded()
     if good:
         good.results.clear()
     table.read(options)
@@ -105,23 +105,23 @@ def take(table: OwnTable, options: Options) -> None:
 
 
 def drop_draft() -> None:
-    room.seat().draft = None
-    _settle(room.seat())
+    table_store.seat().draft = None
+    _settle(table_store.seat())
 
 
 def forget() -> None:
-    room.seat().hold(None)
-    room.reserve(0)
+    table_store.seat().hold(None)
+    table_store.reserve(0)
 
 
-def _settle(seat: room.Seat) -> None:
+def _settle(seat: table_store.Seat) -> None:
     """Book what the seat now holds. An unread file for which there is no room keeps only its message."""
     held = [table for table in (seat.table, seat.draft) if table]
     size = sum(table.size for table in held)
     if len(held) == 1 or size <= limits.MAX_BYTES:
         with suppress(DataError):
-            room.reserve(size)
+            table_store.reserve(size)
             return
     held[-1].content = b""
     with suppress(DataError):
-        room.reserve(sum(table.size for table in held))
+        table_store.reserve(sum(table.size for table in held))

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -60,7 +60,6 @@ _LINES = {
 class Sample:
     y: Any
     family: Family
-    known: Mapping[str, float] = field(default_factory=dict)
     label: str = "value"
     truth: Sequence[float] | None = None
     start: Sequence[float] | None = None
@@ -68,7 +67,7 @@ class Sample:
     source: str = ""
 
     def fit(self) -> Fit:
-        return mlecore.fit(self.family.name, self.y, **self.known)
+        return mlecore.fit(self.family, self.y)
 
 
 @dataclass(frozen=True)
@@ -91,8 +90,8 @@ class Scatter:
         return replace(self, frame=rows.assign(**{name: rows[self.x] - rows[self.x].mean()}), x=name)
 
 
-def trials(family: Family) -> dict[str, float]:
-    return {"trials": controls.whole("trials", "Trials N", 10, 1, MOST_TRIALS)} if family.needs_trials else {}
+def with_its_trials(family: Family) -> Family:
+    return family.out_of(controls.whole("trials", "Trials N", 10, 1, MOST_TRIALS)) if family.needs_trials else family
 
 
 def seed(label: str = "Seed") -> int:
@@ -115,24 +114,22 @@ def sample(sources: Sequence[str], family: str | None = None, default: str | Non
     source = _source(options | {"typed": "Type or paste values", "simulated": "Simulate a sample"}, default)
     usual = _TYPED[source][2] if source in _TYPED else _SAMPLES.get(source, ("", "poisson"))[1]
     chosen = FAMILIES[family or controls.choice("family", "Distribution", FAMILY_TITLES, usual, source, 190)]
-    known = trials(chosen)
+    chosen = with_its_trials(chosen)
     if source == "simulated":
-        return _simulated(chosen, known)
+        return _simulated(chosen)
     if source == "own":
         name, own = _own_column("column", "Column", 0)
-        return Sample(own.dropna().to_numpy(), chosen, known, name)
+        return Sample(own.dropna().to_numpy(), chosen, name)
     if source == "typed":
-        return Sample(_typed_values("41, 70, 10, 55, 48" if family == "normal" else "3, 2, 5"), chosen, known)
+        return Sample(_typed_values("41, 70, 10, 55, 48" if family == "normal" else "3, 2, 5"), chosen)
     is_usual = chosen.name == usual
     if source in _TYPED:
         _, values, _, start = _TYPED[source]
         label = stories.LABELS.get(source, "value")
-        return Sample(
-            np.array(values, float), chosen, known, label, None, start if is_usual else None, source * is_usual
-        )
+        return Sample(np.array(values, float), chosen, label, None, start if is_usual else None, source * is_usual)
     column, truth = _SAMPLES[source][0], DATASETS[source].truth
     true_values = list(truth.values()) if truth and is_usual else None
-    return Sample(_bundled(source)[column].to_numpy(), chosen, known, column, true_values, source=source * is_usual)
+    return Sample(_bundled(source)[column].to_numpy(), chosen, column, true_values, source=source * is_usual)
 
 
 def _typed_values(first: str) -> np.ndarray:
@@ -199,19 +196,19 @@ def _bundled(key: str) -> pd.DataFrame:
     return DATASETS[key].load()
 
 
-def _simulated(family: Family, known: Mapping[str, Any]) -> Sample:
+def _simulated(family: Family) -> Sample:
     n = controls.whole("n", "Sample size n", 30, 1, MAX_VALUES, step=10)
     rng = np.random.default_rng(seed())
     truth = controls.parameters("true_", "True", family.parameters, scope=family.name)
     try:
         with np.errstate(all="ignore"):
-            y = np.asarray(family.sample(rng, n, *truth, **known), dtype=float)
-        family.check(y, **known)
+            y = np.asarray(family.sample(rng, n, *truth), dtype=float)
+        family.check(y)
     except (ValueError, OverflowError):
         raise DataError(
             "These true values give draws that a computer cannot hold, or none at all. Try milder ones."
         ) from None
-    return Sample(y, family, known, truth=truth)
+    return Sample(y, family, truth=truth)
 
 
 def _numeric(frame: pd.DataFrame) -> list[str]:

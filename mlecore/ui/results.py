@@ -7,8 +7,8 @@ from collections.abc import Sequence
 
 from mlecore.formatting import coefficient, estimate, listed, number, p_value
 from mlecore.inference.fit import Fit
-from mlecore.inference.meaning import ratio_text
-from mlecore.inference.report import Report
+from mlecore.reports.meaning import ratio_text
+from mlecore.reports.report import Report
 from mlecore.ui.display import table
 
 _METHODS = {"exact": "exact", "profile": "profile likelihood", "wald": "Wald, as the table is too large to profile"}

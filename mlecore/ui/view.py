@@ -13,7 +13,7 @@ from urllib.parse import urlencode
 import streamlit as st
 
 from mlecore.charts.figure import SHOWN
-from mlecore.practice import progress
+from mlecore.lessons import progress
 from mlecore.ui import links, memory
 
 T = TypeVar("T")

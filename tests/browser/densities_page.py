@@ -13,8 +13,7 @@ from mlecore.ui.charts import show
 
 def cases(family, count=60):
     rng = np.random.default_rng(0)
-    known = {"trials": 10} if family.needs_trials else {}
-    y = family.sample(rng, count, *(p.example for p in family.parameters), **known)
+    y = family.out_of(10).sample(rng, count, *(p.example for p in family.parameters))
     y[-6:] = [-1, 0, 0.5, 1, 11, 4000]
     columns = [y]
     for parameter in family.parameters:
@@ -35,6 +34,5 @@ if __name__ == "__main__":
         canvas = Canvas(name)
         canvas.panel(Axis(None, 0, 1), Axis(None, 0, 1), height=10)
         sent = canvas.table(**{f"column{index}": column for index, column in enumerate(columns)})
-        known = {"trials": canvas.value(10)} if FAMILIES[name].needs_trials else {}
-        canvas.label(0, 0, text.join(FAMILIES[name].logpdf(*sent, **known)), "computed")
+        canvas.label(0, 0, text.join(FAMILIES[name].out_of(canvas.value(10)).logpdf(*sent)), "computed")
         show(canvas.figure(name))

@@ -3,7 +3,7 @@ import math
 import pytest
 from scipy import stats
 
-from mlecore.lessons.demonstrations import two_groups
+from mlecore.lessons.linear_regression.two_groups import two_groups
 
 
 def test_the_constant_shifts_the_curve_and_nothing_else(tab):

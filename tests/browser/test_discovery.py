@@ -5,8 +5,8 @@ import pytest
 from playwright.sync_api import expect
 from scipy import stats
 
-from mlecore.lessons.examples import EXAMPLES, observations
 from mlecore.lessons.stories import TEN_SPEEDS, ten_cars
+from mlecore.lessons.uncertainty.examples import EXAMPLES, observations
 
 
 def fog_left(tab):

@@ -66,7 +66,7 @@ def check_gestures(tab, loglik, peak):
 def test_the_read_out_of_a_sample_equals_the_library(tab, name, n):
     family = FAMILIES[name]
     known = {"trials": 10} if family.needs_trials else {}
-    y = family.sample(np.random.default_rng(1), n, *(p.example for p in family.parameters), **known)
+    y = family.out_of(10).sample(np.random.default_rng(1), n, *(p.example for p in family.parameters))
     fit = mlecore.fit(name, y, **known)
     tab.open("many_observations", data="simulated", family=name, n=n)
     check_gestures(
@@ -111,9 +111,8 @@ def test_the_browsers_arithmetic_agrees_with_numpy(new_tab):
         tab = new_tab(url=server.url).open()
         for chart, (name, columns) in enumerate(CASES.items()):
             shown = tab.chart(chart).locator(".computed_marks text").all_text_contents()
-            known = {"trials": 10} if FAMILIES[name].needs_trials else {}
             with np.errstate(all="ignore"):
-                expected = FAMILIES[name].logpdf(*columns, **known)
+                expected = FAMILIES[name].out_of(10).logpdf(*columns)
             np.testing.assert_allclose([float(text) for text in shown], expected, 1e-9, 1e-9, err_msg=name)
 
 

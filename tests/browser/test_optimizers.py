@@ -3,8 +3,8 @@
 import pytest
 
 import mlecore
-from mlecore.lessons.problems import problem
-from mlecore.lessons.race import race
+from mlecore.lessons.optimizers.problems import problem
+from mlecore.lessons.optimizers.race import race
 
 
 def wait_for_step(tab, condition):

@@ -7,7 +7,7 @@ from urllib.parse import parse_qs, urlsplit
 import pytest
 from playwright.sync_api import expect
 
-from mlecore.practice import BY_LESSON, EXERCISES
+from mlecore.lessons.exercises import BY_LESSON, EXERCISES
 from mlecore.practice.questions import QUESTIONS
 from mlecore.ui.syllabus import PAGES
 

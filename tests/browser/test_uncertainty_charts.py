@@ -7,7 +7,7 @@ import pytest
 from scipy import stats
 
 import mlecore
-from mlecore.lessons.examples import EXAMPLES
+from mlecore.lessons.uncertainty.examples import EXAMPLES
 from mlecore.tables.datasets import DATASETS
 
 

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from streamlit.web import cli
 
-from mlecore.ui import own_table, room
+from mlecore.ui import own_table, table_store
 
 if __name__ == "__main__":
     frames, read, report = [], own_table.read, Path(sys.argv[1])
@@ -25,6 +25,6 @@ if __name__ == "__main__":
             gc.collect()
             report.write_text(f"{sum(frame() is not None for frame in frames)} of {len(frames)}")
 
-    own_table.read, room.KEPT_SECONDS, room._SWEEP_SECONDS = watched_read, 6, 0.2
+    own_table.read, table_store.KEPT_SECONDS, table_store._SWEEP_SECONDS = watched_read, 6, 0.2
     threading.Thread(target=watch, daemon=True).start()
     cli.main(["run", "app.py", *sys.argv[2:]])

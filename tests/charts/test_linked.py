@@ -9,15 +9,17 @@ import pandas as pd
 import pytest
 
 import mlecore
-from mlecore.charts import by_hand, single
+from mlecore.charts.tangent import tangent_view
+from mlecore.charts import landscape
 from mlecore.charts.regression import pair_view, regression_view
 from mlecore.charts.samples import sample_view
-from mlecore.families import FAMILIES
-from mlecore.inference import landscape
-from mlecore.inference.windows import windows
-from mlecore.lessons.by_hand import grid_search, usual_step
-from mlecore.lessons.single import of_one_value
-from mlecore.models import REGRESSIONS
+from mlecore.charts.windows import Window, windows
+from mlecore.families import FAMILIES, REGRESSIONS
+from mlecore.lessons.many_observations import charts as by_hand
+from mlecore.lessons.many_observations.by_hand import grid_search, usual_step
+from mlecore.lessons.single_value import charts as single
+from mlecore.lessons.single_value.likelihood import of_one_value
+from mlecore.lessons.single_value.plots import seedling_plots
 
 AWKWARD = [
     [0],
@@ -56,10 +58,9 @@ def size_of(figure):
 
 
 def example_fit(name, n, seed=0):
-    family = FAMILIES[name]
-    known = {"trials": 10} if family.needs_trials else {}
-    y = family.sample(np.random.default_rng(seed), n, *(p.example for p in family.parameters), **known)
-    return mlecore.fit(name, y, **known)
+    family = FAMILIES[name].out_of(10)
+    y = family.sample(np.random.default_rng(seed), n, *(p.example for p in family.parameters))
+    return mlecore.fit(family, y)
 
 
 @pytest.mark.parametrize("name", FAMILIES)
@@ -77,7 +78,7 @@ def test_awkward_samples_are_drawn(name):
             by_hand.product_table(fit, None),
             by_hand.one_at_a_time(fit, "value"),
             by_hand.on_scales(hill, None, "likelihood", "log", "negative log"),
-            by_hand.tangent_view(hill),
+            tangent_view(hill),
             by_hand.grid_view(hill, window, grid_search(hill, window, usual_step(window))),
         ):
             assert_drawable(figure)
@@ -87,18 +88,17 @@ def test_awkward_samples_are_drawn(name):
 
 @pytest.mark.parametrize("name", FAMILIES)
 def test_awkward_single_values_are_drawn(name):
-    family, drawn = FAMILIES[name], 0
-    known = {"trials": 10} if family.needs_trials else {}
+    family, drawn = FAMILIES[name].out_of(10), 0
     for y in (0, 1, 10, 0.5, 1e-12, -1e12, 1e12, 0.999999):
         for held in (1e-12, 0.5, 3, 1e12):
             others = [held] * (len(family.parameters) - 1)
             try:
-                hill = of_one_value(family, y, others, known)
+                hill = of_one_value(family, y, others)
             except mlecore.LikelihoodError:
                 continue
             (window,) = windows(hill, 4.5)
             for draw in (single.two_views, single.slices):
-                assert_drawable(draw(hill, window, family, (window.round_value_at(0.28), *others), known))
+                assert_drawable(draw(hill, window, family, (window.round_value_at(0.28), *others)))
             drawn += 1
     assert drawn >= 3
 
@@ -108,9 +108,8 @@ def test_awkward_single_values_are_drawn(name):
 def test_regressions_are_drawn_in_any_units(name, origin, unit):
     rng, response = np.random.default_rng(0), REGRESSIONS[name]
     x, z = rng.normal(size=(2, 3000))
-    known = {"trials": 1} if name == "binomial" else {}
-    y = response.family.sample(
-        rng, x.size, *response.arguments(0.5 + 0.5 * x, *(p.example for p in response.extra)), **known
+    y = response.sample(
+        rng, x.size, *response.from_centre(response.link.inverse(0.5 + 0.5 * x), *(p.example for p in response.others))
     )
     frame = pd.DataFrame({"y": y, "x": origin + unit * x, "z": z})
     fit = mlecore.regress("y ~ x", frame, name)
@@ -133,11 +132,19 @@ def test_a_visitors_text_never_enters_the_spec():
     assert label in figure.settings.values()
 
 
-def test_the_marks_are_valid_vega_lite():
-    for layer in sample_view(example_fit("normal", 20)).spec["layer"]:
-        if isinstance(layer["mark"], dict):
-            mark = {key: value for key, value in layer["mark"].items() if key != "clip"}
-            assert alt.MarkDef.from_dict(mark).to_dict() == mark
+def seedlings(_):
+    return seedling_plots(FAMILIES["poisson"], Window(0, 9), 2, 3, 0, formula=True)
+
+
+def link_scale(_):
+    fit = mlecore.regress("y ~ x", {"x": [1, 2, 3, 4], "y": [1, 0, 4, 6]}, "poisson")
+    return regression_view(fit, "x", "y", link_switch=True)
+
+
+@pytest.mark.parametrize("make", [sample_view, lambda fit: sample_view(fit, discovery=True), seedlings, link_scale])
+def test_a_chart_is_valid_whole_until_its_handlers_are_added(make, monkeypatch):
+    monkeypatch.setattr("mlecore.charts.drag.add_handlers", lambda spec, additions: spec)
+    alt.LayerChart.validate(json.loads(json.dumps(make(example_fit("normal", 20)).spec)))
 
 
 def test_a_notebook_gets_the_chart_with_its_data():

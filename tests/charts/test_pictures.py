@@ -6,14 +6,14 @@ import pytest
 from scipy import stats
 
 import mlecore
+from mlecore.charts import landscape
 from mlecore.charts.contours import has_regions, levels
 from mlecore.charts.linked import LinkedView
 from mlecore.charts.samples import Outcomes, histogram
+from mlecore.charts.surface import surface
+from mlecore.charts.windows import USUAL_DROP, Window
 from mlecore.families import FAMILIES
-from mlecore.inference import landscape
-from mlecore.inference.surface import surface
-from mlecore.inference.windows import USUAL_DROP, Window
-from mlecore.lessons import repeats
+from mlecore.lessons.many_observations.surveys import matches
 from mlecore.tables.datasets import DATASETS
 
 NORMAL = FAMILIES["normal"]
@@ -47,7 +47,7 @@ def rounded_samples():
 
 @pytest.mark.parametrize("y", rounded_samples(), ids=len)
 def test_the_bars_of_rounded_values_agree_with_the_density(y):
-    outcomes = Outcomes.around(NORMAL, {}, "y", y, (y.mean(), y.std()))
+    outcomes = Outcomes.around(NORMAL, "y", y, (y.mean(), y.std()))
     edges, heights = histogram(y, outcomes)
     expected = np.diff(stats.norm.cdf(edges, y.mean(), y.std())) / np.diff(edges)
     assert np.abs(heights - expected).max() < 0.3 * expected.max()
@@ -80,6 +80,6 @@ def test_samples_and_regressions_share_one_rule_for_percentages(n, has):
 
 @pytest.mark.parametrize("mean", [0.5, 3.3, 8])
 def test_imaginary_repeats_match_as_often_as_the_likelihood_says(mean):
-    low, high = repeats.matches(FAMILIES["poisson"], Window(0, 9), [3, 2, 5], 200_000, seed=1)
+    low, high = matches(FAMILIES["poisson"], Window(0, 9), [3, 2, 5], 200_000, seed=1)
     expected = np.cumprod(stats.poisson.pmf([3, 2, 5], mean))
     assert ((low <= mean) & (mean < high)).mean(axis=1) == pytest.approx(expected, rel=0.08, abs=6e-5)

@@ -4,8 +4,8 @@ import re
 import numpy as np
 import pytest
 
-from mlecore.charts.practice import climb_view, picture_view
-from mlecore.practice import EXERCISES
+from mlecore.lessons.exercises import EXERCISES
+from mlecore.practice.charts import climb_view
 
 PROBLEMS = {key: exercise.variant(3)[1] for key, exercise in EXERCISES.items()}
 
@@ -35,5 +35,5 @@ def test_the_first_lessons_hill_needs_no_logarithms(revealed):
 @pytest.mark.parametrize("key", [key for key, problem in PROBLEMS.items() if problem.picture])
 def test_a_picture_names_each_of_its_series(key):
     picture = PROBLEMS[key].picture
-    (legend,) = [table for table in picture_view(picture).tables.values() if "words" in table]
-    assert list(legend["words"]) == [series.label for series in picture.series]
+    legend = picture.chart().to_dict()["layer"][0]["encoding"]["color"]["scale"]["domain"]
+    assert legend == [series.label for series in picture.series]

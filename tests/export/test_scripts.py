@@ -22,7 +22,7 @@ def data(key):
 def drawn(name, n=60):
     family = FAMILIES[name]
     known = {"trials": 10} if family.needs_trials else {}
-    y = family.sample(np.random.default_rng(3), n, *(p.example for p in family.parameters), **known)
+    y = family.out_of(10).sample(np.random.default_rng(3), n, *(p.example for p in family.parameters))
     return mlecore.fit(name, y, **known)
 
 
@@ -84,9 +84,9 @@ def cases(tmp_path_factory):
             expected = {"loglik": fit.loglik, "table": table, "regression": hasattr(fit.model, "X")}
         else:
             family, params = LOGLIKS[name]
-            y, known = (model := drawn(family, 5).model).y, model.known
-            scripts = export.loglik_scripts(family, y, params, **known)
-            expected = {"loglik": mlecore.loglik(family, y, params, **known)}
+            model = drawn(family, 5).model
+            scripts = export.loglik_scripts(model.family, model.y, params)
+            expected = {"loglik": mlecore.loglik(model.family, model.y, params)}
         found[name] = save(scripts, tmp_path_factory.mktemp("script")), expected
     return found
 

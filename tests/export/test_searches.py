@@ -1,9 +1,9 @@
 import numpy as np
 import pytest
 
-from mlecore.export.searches import search_scripts
-from mlecore.lessons import race
-from mlecore.lessons.problems import TITLES, problem
+from mlecore.lessons.optimizers import race
+from mlecore.lessons.optimizers.problems import TITLES, problem
+from mlecore.lessons.optimizers.scripts import search_scripts
 from tests.export.running import run_python, run_r, save
 
 

@@ -4,11 +4,10 @@ import numpy as np
 import pytest
 
 import mlecore
-from mlecore.export import uncertainty as scripts
-from mlecore.lessons import experiments, yardsticks
-from mlecore.lessons.examples import EXAMPLES, WITH_OTHERS
-from mlecore.lessons.experiments import AT_95
-from mlecore.lessons.sections import section_of
+from mlecore.lessons.uncertainty import comparisons, experiments, scripts
+from mlecore.lessons.uncertainty.examples import EXAMPLES, WITH_OTHERS
+from mlecore.lessons.uncertainty.experiments import AT_95
+from mlecore.lessons.uncertainty.sections import section_of
 from tests.export.running import run_python, run_r, save
 
 SAMPLES, SEED = 200, 1
@@ -55,12 +54,12 @@ def all_cases():
     yield "bias", scripts.bias(5, 2000, SEED), np.c_[found.means[:, 3], found.root_means[:, 3]], errors
     shares = experiments.wrong_model(SAMPLES, SEED).shares[:, 3, AT_95]
     yield "wrong model", scripts.wrong_model(4, SAMPLES, SEED), shares, share_error(shares, SAMPLES)
-    for data, choice in yardsticks.CHECKS.items():
-        share = yardsticks.company(data, SEED).lower / yardsticks.SAMPLES
-        figures = [yardsticks.fit_of(data, *choice).loglik, share]
-        yield f"good {data}", scripts.among_simulated(data, SEED), figures, [0, share_error(share, yardsticks.SAMPLES)]
-    for data in yardsticks.POSITIVE:
-        fits = yardsticks.transformed(data)
+    for data, choice in comparisons.CHECKS.items():
+        share = comparisons.company(data, SEED).lower / comparisons.SAMPLES
+        figures = [comparisons.fit_of(data, *choice).loglik, share]
+        yield f"good {data}", scripts.among_simulated(data, SEED), figures, [0, share_error(share, comparisons.SAMPLES)]
+    for data in comparisons.POSITIVE:
+        fits = comparisons.transformed(data)
         figures = [fits.plain.aic, fits.logged.aic, fits.restated.aic]
         yield f"transform {data}", scripts.after_transforming(fits), figures, 0
 

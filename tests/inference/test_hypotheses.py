@@ -7,7 +7,7 @@ from scipy import integrate, stats
 import mlecore
 from mlecore.families import FAMILIES
 from mlecore.inference.hypotheses import expected_se
-from mlecore.lessons.examples import EXAMPLES
+from mlecore.lessons.uncertainty.examples import EXAMPLES
 from mlecore.tables.datasets import DATASETS
 
 TESTS = (mlecore.profile_test, mlecore.wald_test, mlecore.score_test)

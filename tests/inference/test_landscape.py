@@ -6,11 +6,11 @@ import pytest
 from scipy import stats
 
 import mlecore
+from mlecore.charts import landscape
+from mlecore.charts.condense import condense
+from mlecore.charts.surface import contours, joint_drop, surface
+from mlecore.charts.windows import windows
 from mlecore.families import FAMILIES
-from mlecore.inference import landscape
-from mlecore.inference.condense import condense
-from mlecore.inference.surface import contours, joint_drop, surface
-from mlecore.inference.windows import windows
 from mlecore.tables.datasets import DATASETS
 
 
@@ -78,7 +78,7 @@ def test_other_coefficients_follow_their_ridge():
 
 def test_a_fit_whose_terms_round_to_noise_is_not_drawn():
     with pytest.raises(mlecore.DataError, match="too extreme to draw"):
-        landscape.of_sample(mlecore.fit("gamma", [1e9, 1e9 + 1, 1e9 + 3]))
+        landscape.of_sample(mlecore.fit("normal", [1e15, 1e15 + 0.125, 1e15 + 0.25]))
 
 
 def test_a_region_with_a_hole_leaves_it_out():

@@ -8,12 +8,12 @@ import statsmodels.formula.api as smf
 from scipy import stats
 
 from mlecore import regress
-from mlecore.inference import meaning
+from mlecore.families import REGRESSIONS
 from mlecore.inference.comparison import compare
 from mlecore.inference.diagnostics import order_statistics, overdispersion, quantile_residuals
-from mlecore.inference.effects import effect
-from mlecore.inference.report import report
-from mlecore.models import REGRESSIONS
+from mlecore.reports import meaning
+from mlecore.reports.effects import effect
+from mlecore.reports.report import report
 from mlecore.tables.datasets import DATASETS
 
 CRABS, LOOMS, CLAIMS, PLOTS = (DATASETS[key].load() for key in ("crabs", "warpbreaks", "insurance", "seedlings"))
@@ -45,7 +45,7 @@ def test_ratios_and_wald_tests():
 
 def test_a_report_too_slow_to_profile_profiles_nothing(monkeypatch):
     fit = regress("satellites ~ width", CRABS, "negative_binomial")
-    monkeypatch.setattr("mlecore.inference.report.affordable_refits", lambda _: 0)
+    monkeypatch.setattr("mlecore.reports.report.affordable_refits", lambda _: 0)
     monkeypatch.setattr(type(fit), "profile", lambda *_: pytest.fail("It profiled."))
     peer = smf.negativebinomial("satellites ~ width", CRABS).fit(disp=0, method="newton")
     # statsmodels' alpha is 1 ÷ size, so their logs have the same standard error.
@@ -108,7 +108,8 @@ def test_with_an_exposure_the_picture_is_of_rates():
 def test_residuals_of_a_true_model_are_standard_normal(family):
     rng, response = np.random.default_rng(5), REGRESSIONS[family]
     x, known = rng.normal(size=3000), {"trials": 4} if family == "binomial" else {}
-    y = response.family.sample(rng, 3000, *response.arguments(0.3 + 0.5 * x, *[2.0] * len(response.extra)), **known)
+    arguments = response.from_centre(response.link.inverse(0.3 + 0.5 * x), *[2.0] * len(response.others))
+    y = response.out_of(4).sample(rng, 3000, *arguments)
     fit = regress("y ~ x", {"x": x, "y": y}, family, **known)
     assert stats.kstest(quantile_residuals(fit), "norm").pvalue > 0.05
     assert overdispersion(fit) is None

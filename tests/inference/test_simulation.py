@@ -7,7 +7,7 @@ from statsmodels.stats.proportion import proportion_confint
 
 import mlecore
 from mlecore.inference.bootstrap import percentile_ends
-from mlecore.lessons.examples import EXAMPLES
+from mlecore.lessons.uncertainty.examples import EXAMPLES
 
 METHODS = ("profile", "wald", "exact")
 
@@ -80,7 +80,7 @@ def test_each_samples_intervals_are_those_of_fitting_it_alone(key):
             if status == "no maximum":
                 assert np.isnan(found).all()
                 continue
-            rows = {"y": y, "x": study.model.X[:, 1]} if example.x_range else None
+            rows = {"y": y, "x": study.model.regression.X[:, 1]} if example.x_range else None
             fit = mlecore.regress("y ~ x", rows, example.family) if rows else mlecore.fit(example.family, y)
             np.testing.assert_allclose(found, fit.confint(0.7, method).loc[example.name], rtol=1e-5)
         holds = (ends[:, 0] <= truth) & (truth <= ends[:, 1])

@@ -3,9 +3,10 @@ import pytest
 from scipy import stats
 
 import mlecore
-from mlecore.inference import landscape
-from mlecore.inference.windows import windows
-from mlecore.lessons import by_hand
+from mlecore.lessons.linear_regression.points import Line
+from mlecore.charts import landscape
+from mlecore.charts.windows import windows
+from mlecore.lessons.many_observations import by_hand
 
 
 def test_the_chapters_grids():
@@ -27,7 +28,7 @@ def test_a_useless_step_is_refused(step, cause):
 
 def test_the_browsers_line_has_the_exact_f_region():
     x, y = np.random.default_rng(0).normal(3, 2, (2, 7))
-    line, reference = by_hand.Line.through(x, y), stats.linregress(x, y)
+    line, reference = Line.through(x, y), stats.linregress(x, y)
     assert (line.intercept, line.slope) == pytest.approx((reference.intercept, reference.slope))
     a, b = line.region(0.95, np.linspace(0, 6, 9))
     squares = ((y[:, None] - a - b * x[:, None]) ** 2).sum(axis=0)

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 import mlecore
-from mlecore.lessons import counts
+from mlecore.lessons.glm import counts
 from mlecore.tables.datasets import DATASETS
 
 

@@ -7,9 +7,9 @@ import pytest
 from scipy import optimize, stats
 
 import mlecore
-from mlecore.lessons import race
-from mlecore.lessons.problems import CLUSTERS, TITLES, WAITS, problem
-from mlecore.lessons.step_sizes import step_sizes
+from mlecore.lessons.optimizers import race
+from mlecore.lessons.optimizers.problems import CLUSTERS, TITLES, WAITS, problem
+from mlecore.lessons.optimizers.step_sizes import step_sizes
 from mlecore.optimize.trail import Stop
 from mlecore.tables.datasets import DATASETS
 

@@ -1,9 +1,9 @@
 import numpy as np
 import pytest
 
+from mlecore.charts.windows import windows
 from mlecore.families import FAMILIES
-from mlecore.inference.windows import windows
-from mlecore.lessons import single
+from mlecore.lessons.single_value import likelihood as single
 
 
 @pytest.mark.parametrize(
@@ -22,6 +22,6 @@ from mlecore.lessons import single
     ],
 )
 def test_one_values_peak_and_area(name, y, held, peak, area):
-    hill = single.of_one_value(FAMILIES[name], y, held, {"trials": 10} if name == "binomial" else {})
+    hill = single.of_one_value(FAMILIES[name].out_of(10), y, held)
     assert hill.peak[0] == (pytest.approx(peak, rel=1e-6) if name == "lognormal" else peak)
     assert single.area(hill, windows(hill)[0]) == pytest.approx(area, rel=1e-6)

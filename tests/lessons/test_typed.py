@@ -5,9 +5,9 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from mlecore.charts.typed import typed_view
 from mlecore.errors import DataError, NoMaximumError, NotIdentifiedError
-from mlecore.lessons.typed import fit_density, parse_density
+from mlecore.lessons.optimizers.typed import fit_density, parse_density
+from mlecore.lessons.optimizers.typed_chart import typed_view
 from mlecore.tables.datasets import DATASETS
 
 RIVERS = DATASETS["rivers"].load()["length"].to_numpy(dtype=float)

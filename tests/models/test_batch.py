@@ -5,9 +5,8 @@ import pandas as pd
 import pytest
 
 import mlecore
-from mlecore.families import FAMILIES
-from mlecore.models import REGRESSIONS
-from mlecore.models.batch import Batch, batch_of
+from mlecore.families import FAMILIES, REGRESSIONS
+from mlecore.models import batch
 from mlecore.optimize.batch import inverses
 
 EXTRA = {"normal": {"sigma": 2.0}, "gamma": {"shape": 3.0}, "negative_binomial": {"size": 2.0}}
@@ -15,7 +14,7 @@ EXTRA = {"normal": {"sigma": 2.0}, "gamma": {"shape": 3.0}, "negative_binomial":
 
 def agrees_with_single_fits(simulation, fit_one, held):
     samples, estimates, se, status = simulation.samples(), simulation.estimates, simulation.se, simulation.status
-    batch, names = batch_of(simulation.model), list(estimates)
+    names = list(estimates)
     for row, y in enumerate(samples):
         try:
             fit = fit_one(y)
@@ -27,7 +26,7 @@ def agrees_with_single_fits(simulation, fit_one, held):
         np.testing.assert_allclose(estimates.iloc[row], fit.params, rtol=1e-4, atol=1e-6)
         np.testing.assert_allclose(se.iloc[row], fit.se, rtol=1e-3)
         for name, value in held.items() if row < 6 else ():
-            found = batch.maximise(y[None], fit.theta, (names.index(name), value))
+            found = batch.maximise_each(simulation.model, y[None], fit.theta, {names.index(name): value})
             assert found.loglik[0] == pytest.approx(fit.refit({name: value}).loglik, abs=1e-6)
 
 
@@ -54,8 +53,8 @@ def test_regressions_with_a_factor_an_offset_and_an_uncentred_predictor(name, n)
 
 
 def test_separated_samples_are_exactly_those_whose_outcomes_do_not_overlap(monkeypatch):
-    alone, single_fits = Batch._alone, []
-    monkeypatch.setattr(Batch, "_alone", lambda *given: single_fits.append(1) or alone(*given))
+    alone, single_fits = batch._alone, []
+    monkeypatch.setattr(batch, "_alone", lambda *given: single_fits.append(1) or alone(*given))
     x = np.linspace(-2, 2, 12)
     simulation = mlecore.simulate("binomial", {"Intercept": 0, "x": 2}, formula="y ~ x", data={"x": x}, replicates=3000)
     changes = np.abs(np.diff(simulation.samples())).sum(1)

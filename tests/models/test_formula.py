@@ -3,6 +3,8 @@
 import numpy as np
 import pandas as pd
 import pytest
+import statsmodels.api as sm
+import statsmodels.formula.api as smf
 from formulaic import model_matrix
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -23,20 +25,51 @@ FRAME = pd.DataFrame(
         *("1", "x + z", "x * z", "x + z - z", "x - 1", "0 + x", "-1 + x", "x + -1", "x:z + x + x", "`body mass` * x"),
         *("g", "0 + g", "0 + g + h", "g * h", "g:h", "0 + g:h", "g + g:h", "g * x", "g:x", "x + g:x", "g:h:x"),
         *("g * h * x - g:h:x", "(g + h) * x", "(x + z):g", "C(k)", "C(k):z + h", "log(x) + sqrt(x) + exp(z)"),
+        *("(x + z + g)^2", "(x + z + h)**3", "g/x", "g/h", "poly(x, 3)", "poly(x, 2):g", "poly(z, 2, raw=True)"),
+        *("np.log(x)", "C(g, contr.treatment('b'))", "C(k, Treatment(10)) * x"),
     ],
 )
 def test_columns_match_formulaic(right):
     model = mlecore.regress(f"y ~ {right}", FRAME).model
     expected = model_matrix(right, FRAME, context={"sqrt": np.sqrt})
-    assert model.names[:-1] == list(expected.columns)
-    assert pytest.approx(expected.to_numpy(dtype=float)) == model.X
+    # formulaic counts raw powers from 0, and takes the degrees of a poly() in turn within each level.
+    assert sorted(model.names[:-1]) == sorted(expected.columns) or "raw" in right
+    expected = expected if "poly" not in right or "raw" in right else expected[model.names[:-1]]
+    assert model.names[:-1] == list(expected.columns) or "raw" in right
+    assert pytest.approx(expected.to_numpy(dtype=float)) == model.regression.X
+
+
+def test_a_dot_stands_for_the_columns_not_used_otherwise():
+    frame = FRAME[["y", "x", "z", "body mass", "g"]]
+    names = mlecore.regress("log(y) ~ . - g + offset(z)", frame).model.names
+    assert names == ["Intercept", "x", "body mass", "sigma"]
+
+
+@pytest.mark.parametrize("term", ["C(g, ref='c')", 'relevel(factor(g), ref = "c")', "C(g, Treatment(reference='c'))"])
+def test_a_reference_level_may_be_chosen(term):
+    fit = mlecore.regress(f"y ~ {term}", FRAME)
+    assert fit.params.iloc[0] == pytest.approx(FRAME.y[FRAME.g == "c"].mean())
+    assert fit.predict({"g": ["a"]})["mean"][0] == pytest.approx(FRAME.y[FRAME.g == "a"].mean())
+
+
+def test_an_orthogonal_polynomial_predicts_as_plain_powers_do():
+    new = {"x": [0.0, 2.0, 9.0]}
+    fitted = [mlecore.regress(f"y ~ {right}", FRAME).predict(new) for right in ("poly(x, 2)", "x + I(x^2)")]
+    assert fitted[0].to_numpy() == pytest.approx(fitted[1].to_numpy())
+
+
+def test_offsets_and_trials_may_stand_in_the_formula():
+    frame = FRAME.assign(lost=FRAME.k[::-1].to_numpy())
+    fit = mlecore.regress("cbind(k, lost) ~ x + offset(z / 9)", frame, "binomial", offset="log(x)")
+    peer = smf.glm("k + lost ~ x", frame, family=sm.families.Binomial(), offset=frame.z / 9 + np.log(frame.x)).fit()
+    assert [*fit.params, fit.loglik] == pytest.approx([*peer.params, peer.llf])
 
 
 @pytest.mark.parametrize("term", ["I(x^2)", "I(x**2)", "I(x * `x`)", "exp(2 * log(x))"])
 def test_arithmetic(term):
     model = mlecore.regress(f"log(y) ~ {term}", FRAME).model
     assert model.names[1] == term
-    assert model.X[:, 1] == pytest.approx(FRAME.x**2)
+    assert model.regression.X[:, 1] == pytest.approx(FRAME.x**2)
     assert model.y == pytest.approx(np.log(FRAME.y))
 
 
@@ -63,7 +96,7 @@ def test_kinds_of_column():
     assert mlecore.regress("y ~ flag + grade", frame).model.names[1:-1] == ["flag[T.True]", "grade[T.b]", "grade[T.a]"]
     fit = mlecore.regress("y ~ maybe + C(whole) + when", frame)
     assert fit.model.names[1:-1] == ["maybe[T.True]", "C(whole)[T.2]", "C(whole)[T.10]", "when"]
-    assert fit.model.X[:, -1] == pytest.approx(days[1:])
+    assert fit.regression.X[:, -1] == pytest.approx(days[1:])
     assert fit.notes == ["Dates in when count as days since 1 January 1970.", "1 row was left out for a missing value."]
 
 
@@ -87,7 +120,15 @@ def test_a_level_found_only_in_dropped_rows_is_no_level():
         ("y ~ x^2", r"I\(x\^2\)"),
         ("y ~ log(x", "never closed"),
         ("y ~ x + (1 | g)", "Random effects"),
-        ("y ~ x + offset(z)", "on its own"),
+        ("y ~ x + (x)**3", r"I\(x\^2\)"),
+        ("y ~ x:offset(z)", "on its own"),
+        ("y ~ x + * z", "lacks a predictor"),
+        ("y ~ 1:x", "lacks a predictor"),
+        ("y ~ C(g, ref='q')", "no level q.*Choose a, b or c"),
+        ("y ~ poly(k, 3)", "more than 3 different values"),
+        ("y ~ poly(x, 99)", "degree from 1 to 10"),
+        ("cbind(k, k) ~ x", "Only binomial"),
+        ("y ~ (" + " + ".join(f"a{i}" for i in range(90)) + ")^999999", "more than 100 terms"),
         ("y ~ log(z)", "row .* log needs values above 0"),
         ("y ~ log(g)", "holds text"),
         ("y ~ I(9**9**9)", "no larger than"),
@@ -112,7 +153,7 @@ def test_nothing_is_executed(tmp_path):
 
 
 @settings(max_examples=300, deadline=None, derandomize=True, database=None)
-@given(st.lists(st.sampled_from([*"xzgh+-*:()`~01^. ", " + ", "log(", "C(", "I(", "`body mass`"]), max_size=9))
+@given(st.lists(st.sampled_from([*"xzgh+-*:()`~012^./ ", " + ", "log(", "C(", "I(", "`body mass`"]), max_size=9))
 def test_any_text_gives_a_fit_or_a_plain_refusal(pieces):
     try:
         assert np.isfinite(mlecore.regress("y ~ " + "".join(pieces), FRAME).loglik)

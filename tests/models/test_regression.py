@@ -11,7 +11,7 @@ from statsmodels.tools.numdiff import approx_fprime
 
 import mlecore
 from mlecore import DataError, NoMaximumError, NotIdentifiedError
-from mlecore.models import REGRESSIONS
+from mlecore.families import REGRESSIONS
 
 every_family = pytest.mark.parametrize("family", REGRESSIONS)
 
@@ -20,8 +20,13 @@ def simulated(family, n=80, seed=0):
     rng, response = np.random.default_rng(seed), REGRESSIONS[family]
     frame = pd.DataFrame({"x": rng.integers(-8, 9, n) / 4, "g": rng.choice(["a", "b"], n), "o": rng.normal(0, 0.3, n)})
     eta = (0.5 + 0.6 * frame.x - 0.4 * (frame.g == "b") + frame.o).to_numpy()
-    extra = [parameter.example for parameter in response.extra]
-    return frame.assign(y=response.family.sample(rng, n, *response.arguments(eta, *extra))), [0.5, 0.6, -0.4, *extra]
+    extra = [parameter.example for parameter in response.others]
+    return frame.assign(y=response.sample(rng, n, *response.from_centre(response.link.inverse(eta), *extra))), [
+        0.5,
+        0.6,
+        -0.4,
+        *extra,
+    ]
 
 
 def fitted(family, frame):
@@ -34,7 +39,7 @@ def test_loglik_and_derivatives_agree_with_the_density(family):
     model, theta = fitted(family, frame).model, np.array(truth)
 
     def plain(theta):
-        return model.response.logpdf(model.y, model.X @ theta[:3] + frame.o.to_numpy(), *theta[3:]).sum()
+        return model.family.logpdf_at(model.y, model.regression.X @ theta[:3] + frame.o.to_numpy(), *theta[3:]).sum()
 
     assert model.loglik(theta) == pytest.approx(plain(theta), rel=1e-12)
     assert model.score(theta) == pytest.approx(approx_fprime(theta, plain, centered=True), rel=1e-6, abs=1e-6)
@@ -155,7 +160,7 @@ G = ["a", "a", "b", "b", "c", "c"]
         ("y ~ x", "poisson", {"y": [0, 0, 0, 0, 0, 4]}, NoMaximumError, "x singles out"),
         ("y ~ x", "normal", {"y": [0.1] * 6}, NoMaximumError, "same in every row"),
         ("y ~ x", "normal", {"y": [0.1 * x + 1e6 for x in X]}, NoMaximumError, "fits y exactly"),
-        ("y ~ x", "gamma", {"y": np.exp(np.array(X) / 3)}, NoMaximumError, "shape goes to infinity"),
+        ("y ~ x", "gamma", {"y": np.exp(np.array(X) / 3)}, NoMaximumError, "fits y exactly.*scatter shrinks to 0"),
         ("y ~ C(x)", "normal", {"y": W}, NoMaximumError, "as many coefficients as rows"),
         ("y ~ g * x * w", "normal", {"y": W}, NotIdentifiedError, "12 coefficients but only 6"),
         ("y ~ x + c", "normal", {"y": W, "c": [0.3, 0.1 + 0.2] * 3}, NotIdentifiedError, "c is the same in every row"),
@@ -197,21 +202,21 @@ def test_a_large_design_is_not_copied():
     fit = mlecore.regress("y ~ C(g) + year", frame, "poisson")
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
-    assert peak < 1.6 * fit.model.X.nbytes
+    assert peak < 1.6 * fit.regression.X.nbytes
 
 
 @every_family
 def test_a_design_built_in_blocks_gives_the_same_fit(family, monkeypatch):
     frame = simulated(family, 200)[0].assign(h=np.arange(200) % 5)
     kept = mlecore.regress("y ~ C(h) * x", frame, family)
-    monkeypatch.setattr("mlecore.models.regression.MOST_CELLS_KEPT", 0)
+    monkeypatch.setattr("mlecore.models.build.MOST_CELLS_KEPT", 0)
     monkeypatch.setattr("mlecore.models.basis._STORED_BYTES", 0)
-    unbuilt = mlecore.regress("y ~ C(h) * x", frame, family)
-    assert not isinstance(unbuilt.model.X, np.ndarray)
-    assert np.array_equal(unbuilt.model.X, kept.model.X)
-    assert unbuilt.predict().to_numpy() == pytest.approx(kept.predict().to_numpy())
+    lazy = mlecore.regress("y ~ C(h) * x", frame, family)
+    assert not isinstance(lazy.regression.X, np.ndarray)
+    assert np.array_equal(lazy.regression.X, kept.regression.X)
+    assert lazy.predict().to_numpy() == pytest.approx(kept.predict().to_numpy())
     smaller = mlecore.regress("y ~ x", frame, family)
-    assert mlecore.lr_test(smaller, unbuilt).pvalue == pytest.approx(mlecore.lr_test(smaller, kept).pvalue)
+    assert mlecore.lr_test(smaller, lazy).pvalue == pytest.approx(mlecore.lr_test(smaller, kept).pvalue)
 
 
 def test_one_huge_count_does_not_hide_overdispersion_in_a_long_table():

@@ -32,8 +32,7 @@ def assert_sound(visitor):
     assert visitor.charts or visitor.errors or len(visitor.text) > 100
     assert not re.search(r"\b(nan|inf)\b", visitor.prose)
     for chart in visitor.charts:
-        settings = chart.pop("settings")
-        assert not settings.isna().any(axis=None)
+        assert "settings" not in chart or not chart.pop("settings").isna().any(axis=None)
         assert not chart or any(len(table) for table in chart.values())
         assert not any(table.isna().any(axis=None) for table in chart.values())
 

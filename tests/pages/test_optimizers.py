@@ -2,7 +2,7 @@ import re
 
 import pytest
 
-from mlecore.lessons.problems import TITLES
+from mlecore.lessons.optimizers.problems import TITLES
 from mlecore.optimize.methods import METHODS
 from tests.pages.visitor import Visitor
 

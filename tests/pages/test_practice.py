@@ -4,7 +4,7 @@ from itertools import chain
 
 import pytest
 
-from mlecore.practice import BY_LESSON, EXERCISES
+from mlecore.lessons.exercises import BY_LESSON, EXERCISES
 from mlecore.practice.questions import QUESTIONS
 from mlecore.ui.glossary import TERMS
 from tests.pages.visitor import Visitor

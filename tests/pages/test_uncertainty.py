@@ -1,6 +1,6 @@
 import pytest
 
-from mlecore.lessons.examples import EXAMPLES
+from mlecore.lessons.uncertainty.examples import EXAMPLES
 from mlecore.ui import simulating
 from tests.pages.visitor import STEPS, Visitor
 

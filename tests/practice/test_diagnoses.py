@@ -6,7 +6,7 @@ import re
 
 import pytest
 
-from mlecore.practice import BY_LESSON, EXERCISES
+from mlecore.lessons.exercises import BY_LESSON, EXERCISES
 from tests.practice import oracles
 from tests.practice.test_exercises import variants
 

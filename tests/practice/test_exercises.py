@@ -7,7 +7,7 @@ from functools import cache
 import numpy as np
 import pytest
 
-from mlecore.practice import BY_LESSON, EXERCISES
+from mlecore.lessons.exercises import BY_LESSON, EXERCISES
 from mlecore.ui.glossary import linked
 from mlecore.ui.syllabus import PAGES
 from tests.practice import oracles

@@ -6,8 +6,8 @@ import re
 
 import pytest
 
-from mlecore import arithmetic
 from mlecore.errors import DataError
+from mlecore.expressions import arithmetic
 from mlecore.practice.reading import read_formula
 from mlecore.practice.typeset import typeset
 from tests.practice import oracles

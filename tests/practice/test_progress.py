@@ -1,4 +1,5 @@
-from mlecore.practice import EXERCISES, progress
+from mlecore.lessons import progress
+from mlecore.lessons.exercises import EXERCISES
 
 # Learners have these in their bookmarks. Add to the list; never change it.
 RELEASED = (

@@ -3,7 +3,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from mlecore.errors import DataError
-from mlecore.practice import EXERCISES
+from mlecore.lessons.exercises import EXERCISES
 from mlecore.practice.reading import read_number
 
 PROBLEMS = [EXERCISES[key].variant()[1] for key in ("hundred", "three_logs", "normal_score")]

@@ -3,8 +3,8 @@ import threading
 
 import pytest
 
-from mlecore.lessons import experiments, yardsticks
-from mlecore.lessons.examples import EXAMPLES
+from mlecore.lessons.uncertainty import comparisons, experiments
+from mlecore.lessons.uncertainty.examples import EXAMPLES
 from mlecore.ui import simulating
 
 
@@ -48,6 +48,6 @@ def test_the_largest_results_fit_the_cache():
         experiments.ladder(example, 2, experiments.MOST_N, 0, "profile"),
         experiments.divisors(most, 0),
         experiments.wrong_model(100, 0),
-        *(yardsticks.company(data, 0) for data in yardsticks.CHECKS),
+        *(comparisons.company(data, 0) for data in comparisons.CHECKS),
     ]
     assert max(len(pickle.dumps(result)) for result in results) < simulating.LARGEST_RESULT

@@ -1,0 +1,219 @@
+"""A log-likelihood as a sum over rows, in the one form that the linked view draws for every model."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import numpy as np
+
+from mlecore.domains import Floats, Values
+from mlecore.errors import DataError
+from mlecore.expressions.graph import evaluate
+from mlecore.expressions.sums import pruned
+from mlecore.families import Parameter
+from mlecore.formatting import coefficient
+from mlecore.inference.fit import Fit
+from mlecore.models.model import Model
+from mlecore.models.terms import input_names
+
+# Blocks of this many terms stay in the processor's cache.
+_BLOCK = 60_000
+_WORST_ERROR = 0.05
+
+
+@dataclass(frozen=True)
+class Landscape:
+    parameters: tuple[Parameter, ...]
+    term: Callable[..., Any]
+    """`term(row, *values)` is one row's log-density. It takes arrays, or the browser's expressions."""
+    rows: Mapping[str, Floats]
+    weights: Floats
+    constants: Mapping[str, float] = field(default_factory=dict)
+    """What `term` finds in every row alike."""
+    peak: tuple[float, ...] = ()
+    """Empty where there is no maximum."""
+    top: float = 0.0
+    """The log-likelihood at the peak, or the height that it approaches."""
+    cov: Floats | None = None
+    """The estimates' covariance, where curvature gives one."""
+    error: float = 0.0
+    """How far the sum over these rows may be from the true log-likelihood."""
+    sufficient: bool = False
+    """Whether a few sums over the rows fix the whole log-likelihood, so that a few rows stand in for all exactly."""
+    total: Callable[[Sequence[Any]], Any] | None = None
+    """The log-likelihood straight from those sums."""
+
+    def terms(self, *values: Any) -> Floats:
+        """Each row's log-density, along a new last axis."""
+        with np.errstate(all="ignore"):
+            return self.term({**self.constants, **self.rows}, *(np.asarray(v, dtype=float)[..., None] for v in values))
+
+    def loglik(self, *values: Any) -> Floats:
+        """Broadcasts over the values. Outside the parameter space it is −∞."""
+        arrays = np.broadcast_arrays(*values)
+        total = self._sum(values, arrays[0].shape) if self.total is None else self.total(arrays)
+        inside = [parameter.domain.contains(array) for parameter, array in zip(self.parameters, arrays, strict=True)]
+        return np.where(np.all(inside, axis=0) & ~np.isnan(total), total, -np.inf)
+
+    def _sum(self, values: Sequence[Any], shape: tuple[int, ...]) -> Floats:
+        total = np.zeros(shape)
+        size = max(1, _BLOCK // total.size)
+        with np.errstate(all="ignore"):
+            for start in range(0, len(self.weights), size):
+                block = self.subset(slice(start, start + size))
+                total += block.terms(*values) @ block.weights
+        return total
+
+    def topped(self, peak: Sequence[float], top: float, cov: Floats | None = None) -> Landscape:
+        """With its peak known. The engine's `top` keeps digits that a plain sum of terms can lose, and shows that
+        loss.
+        """
+        jitter = 1 + np.finfo(float).eps * np.arange(-2, 3)
+        sums = self.loglik(peak[0] * jitter, *peak[1:])
+        error = float(np.abs(sums[np.isfinite(sums) | (jitter == 1)] - top).max())
+        if error > _WORST_ERROR:
+            raise DataError(
+                "These numbers are too extreme to draw: rounding in the browser would swamp the likelihood. "
+                "Subtract a constant from the data, use milder values, or choose another distribution."
+            )
+        return replace(self, peak=tuple(map(float, peak)), top=top, cov=cov, error=error)
+
+    def ridge(self, first: Any) -> tuple[Any, float]:
+        """The best second parameter for each value of the first, and its standard error, were the hill a paraboloid."""
+        assert self.cov is not None
+        slope, variance = self.cov[0, 1] / self.cov[0, 0], self.cov[1, 1]
+        width = math.sqrt(max(variance - slope * self.cov[0, 1], 1e-14 * variance))
+        return self.peak[1] + slope * (first - self.peak[0]), width
+
+    def subset(self, index: Any) -> Landscape:
+        rows = {name: column[index] for name, column in self.rows.items()}
+        return replace(self, rows=rows, weights=self.weights[index], total=None)
+
+    def thinned(self, most: int) -> Landscape:
+        """At most `most` evenly spaced rows, the first and last among them."""
+        count = len(self.weights)
+        return self if count <= most else self.subset(np.linspace(0, count - 1, most).round().astype(int))
+
+    def along(self, index: int, held: Sequence[float] | None = None) -> Landscape:
+        """The slice along one parameter, with the others at `held`, or else at the peak."""
+        return self.over([index], held)
+
+    def over(self, free: Sequence[int], held: Sequence[float] | None = None) -> Landscape:
+        """The slice over some parameters, with the others at `held`, or else at the peak."""
+        values = self.peak if held is None else held
+        names = [f"held_{parameter.name}" for parameter in self.parameters]
+
+        def term(row: Mapping[str, Any], *point: Any) -> Any:
+            return self.term(row, *completed(point, free, [row[name] for name in names]))
+
+        def total(point: Sequence[Any]) -> Any:
+            return self.loglik(*completed(point, free, values))
+
+        return replace(
+            self,
+            total=self.total and total,
+            parameters=tuple(self.parameters[index] for index in free),
+            term=term,
+            constants={**self.constants, **dict(zip(names, values, strict=True))},
+            peak=tuple(self.peak[index] for index in free if self.peak),
+            cov=None if self.cov is None else _inverse(_inverse(self.cov)[np.ix_(free, free)]),
+        )
+
+    @property
+    def round_peak(self) -> tuple[float, ...]:
+        """The peak, without the digits that do not change the log-likelihood."""
+        if self.cov is None:
+            return self.peak
+        widths = np.diag(_inverse(self.cov)) ** -0.5
+        short = tuple(round(v, 6 - math.floor(math.log10(w))) for v, w in zip(self.peak, widths, strict=True))
+        return short if self.loglik(*short) > self.top - self.error - 1e-6 else self.peak
+
+
+def completed(point: Sequence[Any], free: Sequence[int], held: Sequence[Any]) -> list[Any]:
+    """All the parameters' values, from those that are free and those that are held."""
+    moved = dict(zip(free, point, strict=True))
+    return [moved.get(index, value) for index, value in enumerate(held)]
+
+
+def _inverse(matrix: Floats) -> Floats:
+    """By way of the correlations, so that units do not matter."""
+    scale = np.outer(*[np.sqrt(np.diag(matrix))] * 2)
+    return np.linalg.pinv(matrix / scale) / scale
+
+
+def _of_model(
+    model: Model, parameters: tuple[Parameter, ...], columns: Mapping[str, Values], inputs: Callable[..., Sequence[Any]]
+) -> Landscape:
+    """`inputs(row, *values)` gives the predictors' values. The term is the one that the model itself is fitted by."""
+    columns = {"trials": model.family.trials, **columns} if model.family.needs_trials else columns
+    names = input_names(len(model.predictors))
+    graph = pruned(model.term, names, {name: np.asarray(column) for name, column in columns.items()})
+
+    def term(row: Mapping[str, Any], *values: Any) -> Any:
+        return evaluate([graph], {**row, **dict(zip(names, inputs(row, *values), strict=True))})[0]
+
+    rows = {name: np.asarray(column) for name, column in columns.items() if name in ("y", "v") or np.ptp(column) > 0}
+    constants = {name: np.max(column) for name, column in columns.items() if name not in rows}
+    whole = Landscape(parameters, term, rows, np.ones(len(rows["y"])), constants)
+    return whole.subset(np.argsort(rows.get("v", rows["y"]), kind="stable"))
+
+
+def _topped(landscape: Landscape, fit: Fit, places: Sequence[int]) -> Landscape:
+    cov = fit.root[list(places)] @ fit.root[list(places)].T
+    usable = np.isfinite(cov).all() and (np.diag(cov) > 0).all()
+    return landscape.topped(fit.theta[list(places)].tolist(), fit.loglik, cov if usable else None)
+
+
+def of_values(model: Model) -> Landscape:
+    """The landscape of a sample, before its peak is known. Tied values share a row."""
+    y, counts = (model.y, 1) if np.ptp(model.family.trials) else np.unique(model.y, return_counts=True)
+    whole = _of_model(model, model.family.parameters, {"y": y}, lambda row, *values: values)
+    return replace(whole, weights=counts * whole.weights)
+
+
+def of_sample(fit: Fit) -> Landscape:
+    model = fit.built_in
+    landscape = _topped(of_values(model), fit, range(len(fit.theta)))
+    sufficient = bool(model.sample.statistics(model.family.statistics))
+    return replace(landscape, sufficient=sufficient, total=model.loglik_over if sufficient else None)
+
+
+def of_function(fit: Fit) -> Landscape:
+    """Of any fit, from the values of its log-likelihood alone. It has no terms, and so cannot be dragged."""
+    total = np.vectorize(lambda *theta: fit.model.loglik(theta), otypes=[float])
+    rows = {"y": np.ones(1)}
+    whole = Landscape(fit.model.parameters, total, rows, np.array([fit.n]), total=lambda grid: total(*grid))
+    return _topped(whole, fit, range(len(fit.theta)))
+
+
+LINE = (("α", "intercept"), ("β", "slope"))
+
+
+def of_line(model: Model, u: Values, v: Values, rest: Values, names: Sequence[tuple[str, str]] = LINE) -> Landscape:
+    """The landscape of a regression on rest + a·u + b·v. `names` holds the symbol and the meaning of a and of b."""
+    pair = [Parameter(name, symbol, name, meaning) for name, (symbol, meaning) in zip("ab", names, strict=True)]
+
+    def inputs(row: Mapping[str, Any], a: Any, b: Any, *others: Any) -> Sequence[Any]:
+        return row["rest"] + a * row["u"] + b * row["v"], *others
+
+    whole = _of_model(model, (*pair, *model.family.others), {"y": model.y, "v": v, "u": u, "rest": rest}, inputs)
+    return replace(whole, sufficient=model.family.least_squares)
+
+
+def of_regression(fit: Fit, pair: Sequence[str] | None = None) -> Landscape:
+    """The landscape over two coefficients: by default the intercept and slope of a regression on one predictor.
+
+    Any other coefficients move as the covariance says they would if refitted, which is exact for a normal response.
+    """
+    linear, chosen = fit.regression, [0, 1] if pair is None else [fit.index(name) for name in pair]
+    follow, beta = np.eye(linear.k)[:, chosen], fit.theta[: linear.k]
+    if linear.k > 2:
+        cov = fit.root[: linear.k] @ fit.root[chosen].T
+        follow = np.linalg.solve(cov[chosen], cov.T).T
+    rest = linear.X @ (beta - follow @ beta[chosen]) + (0 if linear.offset is None else linear.offset)
+    u, v = (linear.X @ follow).T
+    landscape = of_line(fit.built_in, u, v, rest, [(coefficient(name), "") for name in pair] if pair else LINE)
+    return _topped(landscape, fit, [*chosen, *range(linear.k, len(fit.theta))])

@@ -1,0 +1,1 @@
+"""All that only pages/5_glm.py needs."""

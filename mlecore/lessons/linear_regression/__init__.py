@@ -1,0 +1,1 @@
+"""All that only pages/4_linear_regression.py needs."""

@@ -1,0 +1,1 @@
+"""All that only pages/2_many_observations.py needs."""

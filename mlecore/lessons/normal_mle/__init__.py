@@ -1,0 +1,1 @@
+"""All that only pages/3_normal_mle.py needs."""

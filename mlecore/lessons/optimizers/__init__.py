@@ -1,0 +1,1 @@
+"""All that only pages/7_optimizers.py needs."""

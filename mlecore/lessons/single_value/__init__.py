@@ -1,0 +1,1 @@
+"""All that only pages/1_single_value.py needs."""

@@ -1,0 +1,1 @@
+"""All that only pages/6_uncertainty.py needs."""

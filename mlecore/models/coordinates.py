@@ -1,0 +1,141 @@
+"""The coordinates in which Newton's method climbs, for one set of observations or for many at once."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from itertools import accumulate, combinations_with_replacement, pairwise
+
+import numpy as np
+
+from mlecore.domains import REAL, Floats, Values
+from mlecore.families.base import Held
+from mlecore.models.basis import Basis
+from mlecore.models.predictors import Constant, Linear, Predictor
+from mlecore.models.terms import Terms
+from mlecore.optimize.newton import LOOSE, Slopes
+
+
+def places(sizes: Sequence[int]) -> list[slice]:
+    """Where each of several runs lies, when they are put end to end."""
+    return [slice(*ends) for ends in pairwise(accumulate(sizes, initial=0))]
+
+
+class Line:
+    """A constant is its own coordinate."""
+
+    def __init__(self, predictor: Constant, held: Held) -> None:
+        self.domains, self.is_held, self.to_theta = [predictor.parameter.domain], bool(held), np.ones((1, 1))
+
+    def theta(self, x: Floats) -> Floats:
+        return x
+
+    locate = theta
+
+    def at(self, x: Floats) -> Values:
+        return x if x.ndim > 1 else x[0]
+
+    def project(self, slope: Values) -> Floats:
+        return np.atleast_1d(slope)
+
+    def curvature(self, second: Values, gradient: Floats) -> Floats:
+        return self.project(second)[..., None]
+
+
+class Plane:
+    """Moves of the coefficients from `origin` that leave the held ones alone. They move eta along orthonormal axes."""
+
+    is_held = False
+
+    def __init__(self, predictor: Linear, held: Held, origin: Floats, basis: Basis, steered: bool) -> None:
+        self.basis, self.origin, self.axes = basis, origin, basis.axes(held)
+        self.base, self.to_theta = predictor.at(origin), basis.to_coefficients @ self.axes
+        self.domains = [REAL] * self.axes.shape[1]
+        self._rough: Floats | None = None
+        self._decrement = np.inf if steered and not held and basis is predictor.basis else 0.0
+
+    def theta(self, x: Floats) -> Floats:
+        return self.origin + x @ self.to_theta.T
+
+    def locate(self, theta: Floats) -> Floats:
+        return (theta - self.origin) @ self.basis.from_coefficients.T @ self.axes
+
+    def moves(self, x: Floats) -> Floats:
+        return self.basis.times(x @ self.axes.T)
+
+    def at(self, x: Floats) -> Floats:
+        return self.base + self.moves(x) if x.ndim > 1 or x.any() else self.base
+
+    def project(self, slopes: Values) -> Floats:
+        return self.basis.project(np.asarray(slopes)) @ self.axes
+
+    def curvature(self, second: Values, gradient: Floats) -> Floats:
+        """While a long fit is making good progress, a rough Z′ W Z steers as well as the exact one."""
+        weights = np.negative(second)
+        if self._decrement > 1000:
+            self._rough = self.basis.rough_gram(weights)
+        if self._rough is not None:
+            previous, self._decrement = self._decrement, gradient @ np.linalg.solve(self._rough, gradient)
+            if 2 * LOOSE < self._decrement < previous / 4:
+                return -self._rough
+        self._rough, self._decrement = None, 0.0
+        return -(self.axes.T @ self.basis.gram(weights) @ self.axes)
+
+
+class Coordinates:
+    """x holds each predictor's coordinates in turn. `origin` is a point that has the held values.
+
+    `basis` stands in for that of the first predictor. A climb that is `steered` may be given rough Hessians on the way.
+    """
+
+    def __init__(
+        self,
+        predictors: Sequence[Predictor],
+        origin: Floats,
+        held: Held,
+        basis: Basis | None = None,
+        steered: bool = False,
+    ) -> None:
+        self._in_theta = places([len(predictor.parameters) for predictor in predictors])
+        self.frames: list[Line | Plane] = []
+        for predictor, place in zip(predictors, self._in_theta, strict=True):
+            own = {i - place.start: value for i, value in held.items() if place.start <= i < place.stop}
+            if isinstance(predictor, Linear):
+                self.frames.append(Plane(predictor, own, origin[place], basis or predictor.basis, steered))
+            else:
+                self.frames.append(Line(predictor, own))
+        self._in_x = places([len(frame.domains) for frame in self.frames])
+        self._varied = tuple(index for index, frame in enumerate(self.frames) if not frame.is_held)
+        self.domains = [domain for frame in self.frames for domain in frame.domains]
+        self.fixed = [place.start for frame, place in zip(self.frames, self._in_x, strict=True) if frame.is_held]
+
+    def theta(self, x: Floats) -> Floats:
+        return np.concatenate([f.theta(x[..., at]) for f, at in zip(self.frames, self._in_x, strict=True)], -1)
+
+    def locate(self, theta: Floats) -> Floats:
+        return np.concatenate([f.locate(theta[..., at]) for f, at in zip(self.frames, self._in_theta, strict=True)], -1)
+
+    @property
+    def to_theta(self) -> Floats:
+        """The derivatives of theta in x."""
+        matrix = np.zeros((self._in_theta[-1].stop, len(self.domains)))
+        for frame, rows, columns in zip(self.frames, self._in_theta, self._in_x, strict=True):
+            matrix[rows, columns] = frame.to_theta
+        return matrix
+
+    def objective(self, terms: Terms, x: Floats) -> tuple[Values, Callable[[], Slopes]]:
+        """The log-likelihood, and a function for its gradient and Hessian in x."""
+        frames, at = self.frames, self._in_x
+        value, *derivatives = terms([f.at(x[..., place]) for f, place in zip(frames, at, strict=True)], self._varied)
+
+        def slopes() -> Slopes:
+            gradient, hessian, found = np.zeros(x.shape), np.zeros((*x.shape, x.shape[-1])), iter(derivatives)
+            for j in self._varied:
+                gradient[..., at[j]] = frames[j].project(next(found))
+            for j, k in combinations_with_replacement(self._varied, 2):
+                if j == k:
+                    hessian[..., at[j], at[j]] = frames[j].curvature(next(found), gradient[..., at[j]])
+                else:
+                    hessian[..., at[j], at[k].start] = hessian[..., at[k].start, at[j]] = frames[j].project(next(found))
+            return gradient, hessian
+
+        return value, slopes

@@ -1,1 +1,0 @@
-"""The exercises, a few to a file."""
