@@ -2,7 +2,8 @@
 
 import math
 from dataclasses import dataclass
-from typing import TypeAlias
+from functools import cached_property
+from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -26,23 +27,25 @@ class Domain:
     upper_closed: bool = False
     whole: bool = False
 
-    @property
+    @cached_property
     def bounded(self) -> bool:
         return self.lower > -math.inf or self.upper < math.inf
 
     def contains(self, x: ArrayLike) -> NDArray[np.bool_]:
         return self.holds(np.asarray(x, dtype=float))
 
-    def holds(self, x: Values) -> NDArray[np.bool_]:
+    def holds(self, x: Any) -> NDArray[np.bool_]:
         """As `contains`, for floats that may be traced."""
-        above = np.greater_equal(x, self.lower) if self.lower_closed else np.greater(x, self.lower)
-        below = np.less_equal(x, self.upper) if self.upper_closed else np.less(x, self.upper)
+        above = x >= self.lower if self.lower_closed else x > self.lower
+        below = x <= self.upper if self.upper_closed else x < self.upper
         return above & below & (x == np.floor(x)) if self.whole else above & below
 
     def to_free(self, x: Values) -> Values:
         """`x` on a scale without ends: itself, a log or a logit. An end of the domain goes to ±inf."""
         if not self.bounded:
             return x
+        if isinstance(x, float) and self.lower < x < self.upper == math.inf:
+            return math.log(x - self.lower)
         with np.errstate(divide="ignore", invalid="ignore"):
             from_lower = np.log(x - self.lower) if self.lower > -math.inf else 0.0
             from_upper = np.log(self.upper - x) if self.upper < math.inf else 0.0

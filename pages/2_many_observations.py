@@ -9,6 +9,7 @@ import mlecore
 from mlecore import export
 from mlecore.charts import landscape
 from mlecore.charts.samples import sample_view
+from mlecore.charts.tangent import tangent_view
 from mlecore.charts.windows import Window, windows
 from mlecore.families import FAMILIES
 from mlecore.formatting import counted, estimate, fixed, from_log, listed, number
@@ -17,7 +18,7 @@ from mlecore.lessons.many_observations import by_hand, charts
 from mlecore.lessons.many_observations.by_hand import poisson_constant
 from mlecore.lessons.many_observations.charts import without_constant
 from mlecore.lessons.many_observations.surveys import SURVEYS, repeated_surveys
-from mlecore.lessons.stories import THREE_PLOTS
+from mlecore.lessons.stories import THREE_PLOTS, plausible
 from mlecore.ui import controls, pickers
 from mlecore.ui.charts import show
 from mlecore.ui.display import answer, mathematics, plain, table, tex
@@ -191,7 +192,7 @@ def calculus() -> None:
         f"chart shows that slope for each guess that you uncover.{first_only(sample)}",
         "Drag until that line is level, if you can, and commit. Where are you?",
     )
-    show(charts.tangent_view(hill, sample.start and sample.start[:1], discovery=True))
+    show(tangent_view(hill, sample.start and sample.start[:1], discovery=True))
     peak = f"{hill.parameters[0].symbol} = {estimate(hill.peak[0], fit.se.iloc[0])}"
     if not sample.family.smooth:
         answer(f"This curve has a corner or a cliff, so the slope need not be 0 at its maximum, {peak}.")
@@ -241,7 +242,7 @@ def derive(sample: pickers.Sample, fit: Fit) -> None:
 
 def verdict() -> str:
     fit = mlecore.fit("poisson", THREE_PLOTS)
-    low, high = by_hand.plausible(fit, "lambda")
+    low, high = plausible(fit, "lambda")
     return (
         f"**Three plots hold 3, 2 and 5.** The field has about {fit.params['lambda']:.1f} seedlings a plot, and "
         f"anything from {low:.1f} to {high:.1f} is plausible."

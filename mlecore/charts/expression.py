@@ -216,7 +216,6 @@ UFUNCS: dict[str, str | Callable[..., Expr]] = {
     "invert": "(!{})",
     "maximum": "max({}, {})",
     "minimum": "min({}, {})",
-    "copysign": "({1} < 0 ? -abs({0}) : abs({0}))",
     "absolute": "abs({})",
     "rint": "round({})",
     "isinf": "(abs({}) == 1/0)",

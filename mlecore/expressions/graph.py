@@ -115,14 +115,26 @@ def _simplified(function: Function, a: Node, *others: Node) -> Node | None:
     match function.__name__:
         case "where" if a.number is not None or b is others[1]:
             return b if a.number else others[1]
+        case "where" if others[1].function is np.negative and others[1].operands[0] is b:
+            return apply(np.where, a, 1, -1) * b
+        case "where" if b.function in _SYMMETRIC and b.function is others[1].function:
+            return apply(b.function, apply(np.where, a, *b.operands, *others[1].operands))
+        case "add" if a.number == 0:
+            return b
+        case "add" if b.function is np.negative:
+            return a - b.operands[0]
+        case "multiply" if -1 in (a.number, b.number):
+            return -b if a.number == -1 else -a
+        case "multiply" if np.negative in (a.function, b.function):
+            return -(-a * b) if a.function is np.negative else -(a * -b)
         case "add" | "subtract" if b.number == 0:
             return a
         case "multiply" | "divide" | "power" if b.number == 1:
             return a
-        case "add" if a.number == 0:
-            return b
         case "multiply" if a.number == 1:
             return b
+        case "power" if b.number == 2:
+            return apply(np.square, a)
         case "negative" if a.function is np.negative:
             return a.operands[0]
         case "divide" if b.function is np.divide and b.operands[0] is a:
@@ -147,12 +159,15 @@ def ordered(nodes: Iterable[Node], known: Container[Node] = ()) -> list[Node]:
     return sorted(needed, key=lambda node: node.order)
 
 
+_plan = functools.lru_cache(512)(ordered)
+
+
 def evaluate(nodes: Sequence[Node], values: Mapping[str, Any], known: Mapping[Node, Any] | None = None) -> list[Any]:
     """The nodes' values, with these for their variables: numbers, arrays, other nodes or the browser's expressions."""
     found = dict(known or {})
-    for node in ordered(nodes, found):
+    for node in ordered(nodes, found) if known else _plan(tuple(nodes)):
         if node.function:
-            found[node] = node.function(*(found[operand] for operand in node.operands))
+            found[node] = node.function(*map(found.__getitem__, node.operands))
         else:
             found[node] = values[node.name] if node.name else node.number
     return [found[node] for node in nodes]

@@ -51,7 +51,7 @@ class Sum:
     ) -> None:
         self._term, self._inputs, self._data, self._per_row = term, inputs, data, per_row
         self._of_data, self._of_inputs = _conditions(term, inputs, per_row)
-        self._settled = _outcomes(self._of_data, data)
+        self._settled = self._of_data and _outcomes(self._of_data, data)
         self._known: dict[Node, Values] = {}
         self._ready: dict[tuple[object, ...], tuple[Tape, list[Values]]] = {}
 
@@ -63,9 +63,9 @@ class Sum:
         outcomes = self._of_inputs and _outcomes(self._of_inputs, dict(zip(self._inputs, values, strict=True)))
         if (ready := self._ready.get((varied, outcomes))) is None:
             tape = _tape(self._term, self._inputs, self._per_row, varied, self._settled + outcomes)
-            constants = evaluate(tape.constants, self._data, self._known)
-            self._known = self._known | dict(zip(tape.constants, constants, strict=True))
-            ready = self._ready[varied, outcomes] = tape, constants
+            missing = [node for node in tape.constants if node not in self._known]
+            self._known.update(zip(missing, evaluate(missing, self._data), strict=True))
+            ready = self._ready[varied, outcomes] = tape, [self._known[node] for node in tape.constants]
         return ready[0].run(values, ready[1])
 
 

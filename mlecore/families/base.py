@@ -179,12 +179,14 @@ class Family(ABC):
 
     def check(self, y: Floats, rows: Rows = None, column: str | None = None) -> None:
         """Refuse values outside the support."""
-        if not (inside := self.support.holds(y)).all():
+        lowest, highest, support = y.min(), y.max(), self.support
+        is_inside = support.holds(lowest) and support.holds(highest)
+        if not is_inside or (self.discrete and (y != np.floor(y)).any()):
             subject = "every value" if column is None else f"every value of {column}"
             rule = f"For the {self.adjective} family {subject} must be {self.support.description}"
-            refuse_rows(~inside, y, rows, rule, self.advice(y))
+            refuse_rows(~support.holds(y), y, rows, rule, self.advice(y))
         limit = LARGEST_COUNT if self.discrete else LARGEST
-        if y.size and max(y.max(), -y.min()) > limit:
+        if max(highest, -lowest) > limit:
             rule = f"Values may be at most {number(limit)} in size"
             refuse_rows(np.abs(y) > limit, y, rows, rule, "Use larger units.")
 

@@ -11,7 +11,7 @@ from mlecore.families.base import LARGEST_COUNT, Family, Intervals, Parameter, P
 from mlecore.families.counts import count_quantile, glm_recipe, mean_and_rest
 from mlecore.families.links import LOGIT
 from mlecore.families.sample import Sample
-from mlecore.families.special import half_deviance, poisson_peak
+from mlecore.families.special import choose, half_deviance, poisson_peak
 from mlecore.formatting import number
 
 
@@ -31,6 +31,11 @@ class Binomial(Family):
     regression_recipe = glm_recipe("binomial")
 
     def log_density(self, y: Values, p: Values) -> Values:
+        # A sample's mean stands in for its values, and need not be whole.
+        is_single = np.where(y == np.floor(y), self.trials, 0) == 1
+        return choose(is_single, lambda: np.log(np.where(y > 0, p, 1 - p)), lambda: self._of_many(y, p))
+
+    def _of_many(self, y: Values, p: Values) -> Values:
         failures = self.trials - y
         peak = poisson_peak(y) + poisson_peak(failures) - poisson_peak(self.trials)
         return peak - half_deviance(y, p, self.trials) - half_deviance(failures, 1 - p, self.trials)
@@ -69,7 +74,7 @@ class Binomial(Family):
         trials = np.asarray(self.trials, dtype=float)
         if not trials.ndim and trials == 1:
             subject = f"every value of {column}" if column else "every value"
-            rule = f"With one trial each, or no number given, {subject} must be 0 or 1"
+            rule = f"With no number of trials given, or just 1, {subject} must be 0 or 1"
             refuse_rows(y > 1, y, rows, rule, "Give the number of trials that each count is out of.")
             return
         bad = ~COUNT.contains(trials) | (trials > LARGEST_COUNT)

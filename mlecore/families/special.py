@@ -39,9 +39,8 @@ def log_ratio(a: Values, b: Values, difference: Values | None = None) -> Values:
 
 @primitive(lambda a, b, *_: (1 / a, -1 / b))
 def _log_ratio(a: Values, b: Values, difference: Values | None = None) -> Values:
-    excess = a - b if difference is None else difference
-    growth = abs(excess) / np.minimum(a, b)
-    return choose(growth < 1e300, lambda: np.copysign(np.log1p(growth), excess), lambda: np.log(a) - np.log(b))
+    log = np.log1p((a - b if difference is None else difference) / b)
+    return choose(abs(log) < 10, lambda: log, lambda: np.log(a) - np.log(b))
 
 
 @primitive(lambda x: (np.expm1(x),))

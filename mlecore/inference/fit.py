@@ -163,7 +163,9 @@ class Fit:
             ends = np.array(ends)[indices]
         else:
             raise DataError(f"There is no interval method called {method}. Choose {listed(METHODS, 'or')}.")
-        return pd.DataFrame(np.reshape(ends, (-1, 2)), self._names[indices], _ENDS)
+        return pd.DataFrame(
+            np.reshape(ends, (-1, 2)), self._names if names is None else self._names[indices], _ENDS, copy=False
+        )
 
     def profile(self, name: str) -> Profile:
         """The profile likelihood of one parameter: `.at(value)` refits the others, and `.interval(level)` cuts it."""

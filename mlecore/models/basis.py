@@ -34,6 +34,7 @@ class Basis:
     ) -> None:
         n, k = X.shape
         self.X, self.intercept = X, intercept
+        self._axes: dict[tuple[int, ...], np.ndarray] = {(): np.eye(k)}
         size = 2**16 if k <= _NARROW else 2**13
         self._slices = [slice(i, i + size) for i in range(0, n, size)]
         # Z = (X − centre) · before · after. The rotation comes first only if it is needed to keep X′WX accurate.
@@ -71,14 +72,18 @@ class Basis:
 
     def times(self, gamma: np.ndarray) -> np.ndarray:
         """Z γ."""
-        inner = gamma @ self._after.T
+        inner = gamma.dot(self._after.T)
         if self._whole is not None:
-            return inner @ self._whole.T
+            return inner.dot(self._whole.T)
         return np.concatenate([inner @ block.T for block in self._blocks()], -1)
 
     def eta(self, coefficients: np.ndarray) -> np.ndarray:
         """X β, free of the rounding that large origins would add row by row."""
-        return self.times(coefficients @ self.from_coefficients.T) if coefficients.any() else np.zeros(len(self.X))
+        return (
+            self.times(coefficients @ self.from_coefficients.T)
+            if np.count_nonzero(coefficients)
+            else np.zeros(len(self.X))
+        )
 
     @cached_property
     def column_totals(self) -> np.ndarray:
@@ -87,9 +92,9 @@ class Basis:
 
     def axes(self, held: Held) -> np.ndarray:
         """Orthonormal directions of γ that leave the held coefficients as they are."""
-        if not (indices := self._among_coefficients(held)):
-            return np.eye(self.centre.size)
-        return np.linalg.qr(self.to_coefficients[indices].T, mode="complete")[0][:, len(indices) :]
+        if (key := tuple(indices := self._among_coefficients(held))) not in self._axes:
+            self._axes[key] = np.linalg.qr(self.to_coefficients[indices].T, mode="complete")[0][:, len(indices) :]
+        return self._axes[key]
 
     def nearest(self, coefficients: np.ndarray, held: Held) -> tuple[np.ndarray, float]:
         """The coefficients with the held values whose eta is nearest to that of these, and its squared distance."""
@@ -107,15 +112,16 @@ class Basis:
     def project(self, vector: np.ndarray) -> np.ndarray:
         """Z′ v."""
         if self._whole is not None:
-            return vector @ self._whole @ self._after
+            return vector.dot(self._whole).dot(self._after)
         parts = [vector[..., rows] @ block for rows, block in zip(self._slices, self._blocks(), strict=True)]
         return np.sum(parts, axis=0) @ self._after
 
-    def gram(self, weights: np.ndarray) -> np.ndarray:
-        """Z′ W Z, or one for each row of `weights`."""
+    def gram(self, weights: np.ndarray, axes: np.ndarray | None = None) -> np.ndarray:
+        """Z′ W Z, along `axes` if they are given. There is one for each row of `weights`."""
+        turn = self._after if axes is None else self._after.dot(axes)
         if weights.ndim > 1:
-            return (weights @ self._products).reshape(len(weights), *self._after.shape)
-        return self._after.T @ self._gram(weights) @ self._after
+            return turn.T @ (weights @ self._products).reshape(len(weights), *self._after.shape) @ turn
+        return turn.T.dot(self._gram(weights)).dot(turn)
 
     def rough_gram(self, weights: np.ndarray) -> np.ndarray | None:
         """Z′ W Z to a few per cent from a sample of a long Z, or None if a sample would not represent it."""
@@ -128,7 +134,7 @@ class Basis:
 
     @cached_property
     def _products(self) -> np.ndarray:
-        Z = self.rows(slice(None))
+        Z = self._transformed(self.X[:])
         return (Z[:, None] * Z[..., None]).reshape(len(Z), -1)
 
     @cached_property
@@ -183,9 +189,12 @@ class Basis:
     def _gram(self, weights: np.ndarray | None) -> np.ndarray:
         n, k = self.X.shape
         if k > _NARROW or n < _LONG:
-            if weights is None or not (weights < 0).any():
+            if weights is None or (k > _NARROW and weights.min() >= 0):
                 return np.asarray(sum(block.T @ block for block in self._weighted_blocks(weights)))
-            return self._gram(np.maximum(weights, 0)) - self._gram(np.where(weights < 0, -weights, 0.0))
+            if k > _NARROW and weights.max() <= 0:
+                return -self._gram(-weights)
+            blocks = zip(self._slices, self._blocks(), strict=True)
+            return np.asarray(sum((block.T * weights[rows]) @ block for rows, block in blocks))
         # For a long, narrow design, BLAS is quicker a column at a time.
         gram = np.zeros((k, k))
         for rows, block in zip(self._slices, self._blocks(), strict=True):

@@ -30,7 +30,7 @@ def sample_model(family: Family, values: object, trials: object = None) -> Model
 def regression_model(family: Family, text: str, frame: object, trials: object = None, offset: object = None) -> Model:
     variables = Variables(frame)
     given = variables.option(trials, "trials"), variables.option(offset, "offset")
-    formula = parse_formula(text, variables.names, *given)
+    formula = parse_formula(text, variables.names if "." in str(text) else (), *given)
     if formula.trials and not family.needs_trials:
         raise DataError(f"Only binomial regression takes trials. For {family.adjective}, leave them out.")
     # Every column is read before any is used, since a value missing from one removes its row from them all.

@@ -54,31 +54,30 @@ class Plane:
         self._decrement = np.inf if steered and not held and basis is predictor.basis else 0.0
 
     def theta(self, x: Floats) -> Floats:
-        return self.origin + x @ self.to_theta.T
+        return self.origin + x.dot(self.to_theta.T)
 
     def locate(self, theta: Floats) -> Floats:
         return (theta - self.origin) @ self.basis.from_coefficients.T @ self.axes
 
     def moves(self, x: Floats) -> Floats:
-        return self.basis.times(x @ self.axes.T)
+        return self.basis.times(x.dot(self.axes.T))
 
     def at(self, x: Floats) -> Floats:
-        return self.base + self.moves(x) if x.ndim > 1 or x.any() else self.base
+        return self.base + self.moves(x) if x.ndim > 1 or np.count_nonzero(x) else self.base
 
     def project(self, slopes: Values) -> Floats:
-        return self.basis.project(np.asarray(slopes)) @ self.axes
+        return self.basis.project(np.asarray(slopes)).dot(self.axes)
 
     def curvature(self, second: Values, gradient: Floats) -> Floats:
         """While a long fit is making good progress, a rough Z′ W Z steers as well as the exact one."""
-        weights = np.negative(second)
         if self._decrement > 1000:
-            self._rough = self.basis.rough_gram(weights)
+            self._rough = self.basis.rough_gram(np.negative(second))
         if self._rough is not None:
             previous, self._decrement = self._decrement, gradient @ np.linalg.solve(self._rough, gradient)
             if 2 * LOOSE < self._decrement < previous / 4:
                 return -self._rough
         self._rough, self._decrement = None, 0.0
-        return -(self.axes.T @ self.basis.gram(weights) @ self.axes)
+        return self.basis.gram(np.asarray(second), self.axes)
 
 
 class Coordinates:

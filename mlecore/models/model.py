@@ -65,7 +65,7 @@ class Model(Likelihood):
 
     @cached_property
     def terms(self) -> Terms:
-        per_row = [index for index, predictor in enumerate(self.predictors) if predictor.per_row]
+        per_row = tuple(index for index, predictor in enumerate(self.predictors) if predictor.per_row)
         with np.errstate(all="ignore"):
             return Terms(self.family, self.term, Sample.of(self.y), self.sample, per_row)
 

@@ -16,7 +16,7 @@ from mlecore.models.coordinates import Coordinates, Plane
 from mlecore.models.model import Model
 from mlecore.models.predictors import Linear
 from mlecore.models.separation import Separation
-from mlecore.optimize.newton import LOOSE, TIGHT, Ascent, newton
+from mlecore.optimize.newton import LOOSE, TIGHT, Ascent, eigenvalues, newton
 
 _ATTEMPTS = 10
 _LARGE = 2**21
@@ -95,7 +95,9 @@ class RegressionSolver(Solver):
             gram.flat[:: len(gram) + 1] *= 1 + 1e-13
             move = np.linalg.solve(gram, plane.project(weights * (target - plane.base)))
         eta = plane.at(move)
-        if not (self.family.discrete or held) and np.linalg.norm(target - eta) < 1e-3 * np.linalg.norm(np.abs(eta) + 1):
+        if not (self.family.discrete or held) and np.linalg.norm(target - eta) < 1e-3 * (
+            np.linalg.norm(eta) + self.model.n**0.5
+        ):
             self.scatter_about(np.asarray(target))
         shift, *others = self.family.start_around(self.model.y, eta)
         # The move that raises every eta by 1, if the design allows one.
@@ -112,7 +114,7 @@ class RegressionSolver(Solver):
         """
         model, linear, k = self.model, self.linear, self.k
         basis, height = linear.basis, -math.inf
-        theta = with_held(np.append(basis.nearest(start[:k], held)[0], start[k:]), held)
+        theta = with_held(np.concatenate([basis.nearest(start[:k], held)[0], start[k:]]), held)
         for attempt in range(_ATTEMPTS):
             climb = _Climb(model, linear, basis, theta, held)
             ascent = climb.run(TIGHT if precise or attempt else LOOSE, patient=attempt > 0)
@@ -162,7 +164,7 @@ class _Climb:
     def run(self, tolerance: float, patient: bool) -> Ascent:
         return newton(
             partial(self.coordinates.objective, self.model.terms),
-            np.append(np.zeros(self.size), self.start[self.linear.k :]),
+            np.concatenate([np.zeros(self.size), self.start[self.linear.k :]]),
             self.coordinates.domains,
             self.coordinates.fixed,
             tolerance=tolerance,
@@ -176,7 +178,7 @@ class _Climb:
         """Whether the climb ended on a peak rather than a plateau, with curvature even enough to survive rounding."""
         if ascent.hessian is None or not self.size:
             return True
-        curvatures = np.linalg.eigvalsh(-ascent.hessian[: self.size, : self.size])
+        curvatures = eigenvalues(-ascent.hessian[: self.size, : self.size])
         return curvatures[0] > 1e-8 * curvatures[-1] and not self._restless(ascent.x, ascent.step)
 
     def root(self, theta: Floats, ascent: Ascent) -> Floats:

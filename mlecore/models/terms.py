@@ -16,7 +16,7 @@ from mlecore.families.links import Link
 from mlecore.families.sample import Sample
 
 #: This many rows at a time stay in the processor's cache.
-_BLOCK = 2**13
+_BLOCK = 2**14
 
 
 @cache
@@ -39,13 +39,20 @@ def _traced_from(family: Family, statistics: tuple[str, ...]) -> Node:
     return as_node(family.out_of(variable("trials")).mean_log_density(*parameters, **named))
 
 
+@cache
+def _are_by_row(varied: tuple[int, ...], per_row: tuple[int, ...]) -> list[bool]:
+    """For each output of a `Sum`, whether it has a value for each row."""
+    involved = [(), *zip(varied), *combinations_with_replacement(varied, 2)]
+    return [any(index in per_row for index in indices) for indices in involved]
+
+
 class Terms:
     """Σ weight × `term` over `rows`, where the inputs at the positions `per_row` differ from row to row.
 
     `tally` holds the same values as `rows`, with ties merged where that is quick.
     """
 
-    def __init__(self, family: Family, term: Node, rows: Sample, tally: Sample, per_row: Sequence[int]) -> None:
+    def __init__(self, family: Family, term: Node, rows: Sample, tally: Sample, per_row: tuple[int, ...]) -> None:
         self._inputs, self._per_row, self._trials = input_names(len(family.parameters)), per_row, family.trials
         self._blocks: list[tuple[slice, Sum]] = []
         self._shared: list[Sum] = []
@@ -66,14 +73,11 @@ class Terms:
         if not self._blocks:
             parts = [part(inputs, varied) for part in self._shared]
             return parts[0] if len(parts) == 1 else [sum(column) for column in zip(*parts, strict=True)]
-        rows = np.asarray(inputs[self._per_row[0]])
+        shape = np.shape(inputs[self._per_row[0]])
         parts = [part(self._sliced(inputs, block), varied) for block, part in self._blocks]
         parts += [part(inputs, varied) for part in self._shared]
-        involved = [(), *zip(varied), *combinations_with_replacement(varied, 2)]
-        return [
-            self._joined(column, rows.shape) if any(index in self._per_row for index in indices) else sum(column)
-            for indices, column in zip(involved, zip(*parts, strict=True), strict=True)
-        ]
+        columns = zip(_are_by_row(varied, self._per_row), zip(*parts, strict=True), strict=True)
+        return [self._joined(column, shape) if by_row else sum(column) for by_row, column in columns]
 
     def _sliced(self, inputs: Sequence[Values], block: slice) -> list[Values]:
         return [np.asarray(x)[..., block] if index in self._per_row else x for index, x in enumerate(inputs)]

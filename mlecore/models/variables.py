@@ -11,7 +11,7 @@ from mlecore.expressions import arithmetic
 from mlecore.families.base import LARGEST, refuse_rows
 from mlecore.formatting import listed, number
 from mlecore.models.formula import Factor
-from mlecore.tables.columns import as_numbers, usable_column
+from mlecore.tables.columns import as_numbers, column_of, usable
 
 
 class Categories(NamedTuple):
@@ -43,16 +43,12 @@ class Variables:
         self.frame = frame.copy(deep=False) if frame.columns.inferred_type == "string" else frame.rename(columns=str)
         self.missing = np.zeros(len(frame), dtype=bool)
         self._wild = False
-        self._used: dict[str, None] = {}
+        #: The columns read so far that hold dates.
+        self.dates: dict[str, None] = {}
 
     @property
     def names(self) -> list[str]:
         return self.frame.columns.tolist()
-
-    @property
-    def dates(self) -> list[str]:
-        """The columns read so far that hold dates."""
-        return [name for name in self._used if self.frame[name].dtype.kind == "M"]
 
     def predictor(self, factor: Factor, categorical: bool = False) -> Column:
         if factor.column is None:
@@ -116,9 +112,10 @@ class Variables:
         return values
 
     def _column(self, name: str) -> pd.Series:
-        column = usable_column(self.frame, name)
-        self._used[name] = None
-        return column
+        column = column_of(self.frame, name)
+        if column.dtype.kind == "M":
+            self.dates[name] = None
+        return usable(column)
 
     def _noting_missing(self, values: np.ndarray) -> np.ndarray:
         if not _tame(values):

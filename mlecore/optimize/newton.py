@@ -7,7 +7,7 @@ no rule here depends on the units of the data. Bounded parameters move on their 
 import math
 from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any
 
 import numpy as np
@@ -62,7 +62,7 @@ def newton(
     x = np.array(start, dtype=float)
     free = [i for i, domain in enumerate(domains) if i not in fixed and domain.lower < x[i] < domain.upper]
     bounded = [(j, i, domains[i]) for j, i in enumerate(free) if domains[i].bounded]
-    chosen, block = (slice(None), ...) if len(free) == x.size else (free, (np.array(free, dtype=int)[:, None], free))
+    chosen, block = _indices(tuple(free))
     value, slopes = objective(x)
     step, previous = np.zeros(x.size), math.inf
     if not free or not math.isfinite(value):
@@ -73,7 +73,7 @@ def newton(
         gradient, bend = full_gradient[chosen].copy(), -hessian[block]
         _to_free_scale(gradient, bend, x, bounded)
         direction, concave = _direction(gradient, bend)
-        step[chosen], decrement = direction, float(gradient @ direction)
+        step[chosen], decrement = direction, float(gradient.dot(direction))
         if near := concave and 0 <= decrement < _NEAR:
             # Rounding sets a floor under the decrement: once it stops falling, nothing more can be gained.
             done = decrement < tolerance or (previous < 1e-7 and decrement > 0.9 * previous)
@@ -92,7 +92,7 @@ def newton(
             step[chosen] = move
             trial = _moved(x, step, bounded)
             trial_value, trial_slopes = objective(trial)
-            if value + 1e-4 * (gradient @ move) - noise <= trial_value < math.inf:
+            if value + 1e-4 * gradient.dot(move) - noise <= trial_value < math.inf:
                 break
         else:
             break
@@ -115,6 +115,11 @@ def cholesky(matrix: np.ndarray) -> np.ndarray:
     return np.full_like(matrix, np.nan) if failed else factor
 
 
+def eigenvalues(matrix: np.ndarray) -> np.ndarray:
+    """Of a symmetric matrix, smallest first."""
+    return _lapack().dsyev(matrix, compute_v=False)[0]
+
+
 def invert_triangle(upper: np.ndarray) -> np.ndarray:
     return _lapack().dtrtri(upper)[0] if upper.size else upper
 
@@ -125,6 +130,14 @@ def _lapack() -> Any:
     from scipy.linalg import lapack
 
     return lapack
+
+
+@lru_cache(256)
+def _indices(free: tuple[int, ...]) -> tuple[Any, Any]:
+    """What picks the free coordinates from a vector, and from a matrix. Slices are quicker, where they will do."""
+    if free and free[-1] - free[0] + 1 == len(free):
+        return (run := slice(free[0], free[-1] + 1)), (run, run)
+    return np.array(free, dtype=int), np.ix_(np.array(free, dtype=int), np.array(free, dtype=int))
 
 
 Bounded = list[tuple[int, int, Domain]]
@@ -167,7 +180,7 @@ def _ever_shorter(
         longest = max((abs(move[j]) for j, _, _ in bounded), default=0.0)
         return move if longest <= _LONGEST_FREE_STEP else move * (_LONGEST_FREE_STEP / longest)
 
-    length = math.sqrt(direction @ direction)
+    length = math.sqrt(direction.dot(direction))
     if length < (radius or math.inf):
         yield capped(direction)
     if not (np.isfinite(bend).all() and np.isfinite(gradient).all()):

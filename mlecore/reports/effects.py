@@ -10,7 +10,7 @@ from mlecore.families.links import LOG
 from mlecore.inference.fit import Fit
 from mlecore.models.predictors import Linear
 from mlecore.models.variables import level_name
-from mlecore.tables.columns import as_numbers, usable_column
+from mlecore.tables.columns import as_numbers, column_of, usable
 
 _POINTS = 80
 _MOST_GROUPS = 5
@@ -76,7 +76,7 @@ def effect(fit: Fit, name: str) -> Effect:
 
 
 def _used(linear: Linear, name: str) -> pd.Series:
-    return usable_column(linear.variables.frame, name)[~linear.variables.missing]
+    return usable(column_of(linear.variables.frame, name))[~linear.variables.missing]
 
 
 def _typical(values: pd.Series, is_category: bool) -> Any:

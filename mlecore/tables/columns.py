@@ -13,8 +13,7 @@ from mlecore.tables.doubts import doubt, subject
 _ANSWERS = ({"no": 0.0, "yes": 1.0}, {"false": 0.0, "true": 1.0}, {"n": 0.0, "y": 1.0})
 
 
-def usable_column(frame: pd.DataFrame, name: str) -> pd.Series:
-    """The named column as numbers, booleans, text or categories. Dates become days since 1970. Missing values stay."""
+def column_of(frame: pd.DataFrame, name: str) -> pd.Series:
     if name not in frame.columns:
         names = [str(column) for column in frame.columns]
         close = [other for other in names if other.lower() == str(name).lower()] or get_close_matches(str(name), names)
@@ -24,11 +23,11 @@ def usable_column(frame: pd.DataFrame, name: str) -> pd.Series:
     column = frame[name]
     if isinstance(column, pd.DataFrame):
         raise DataError(f"Several columns are called {quoted(name)}. Give each its own name.")
-    return usable(column)
+    return column
 
 
 def usable(column: pd.Series) -> pd.Series:
-    """As `usable_column`, for a column on its own."""
+    """The column as numbers, booleans, text or categories. Dates become days since 1970. Missing values stay."""
     if column.dtype == object:
         column = column.convert_dtypes()
     if column.dtype == object or isinstance(column.dtype, pd.StringDtype):

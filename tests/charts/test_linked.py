@@ -9,10 +9,10 @@ import pandas as pd
 import pytest
 
 import mlecore
-from mlecore.charts.tangent import tangent_view
 from mlecore.charts import landscape
 from mlecore.charts.regression import pair_view, regression_view
 from mlecore.charts.samples import sample_view
+from mlecore.charts.tangent import tangent_view
 from mlecore.charts.windows import Window, windows
 from mlecore.families import FAMILIES, REGRESSIONS
 from mlecore.lessons.many_observations import charts as by_hand

@@ -67,7 +67,7 @@ def test_the_opening_line_runs_through_the_picture(family, origin, unit, n):
     frame = pd.DataFrame({"x": origin + unit * z, "y": rng.poisson(np.exp(1 + z / 20))})
     fit = mlecore.regress("y ~ x", frame, family)
     a, b, *_ = LinkedView("guess", landscape.of_regression(fit)).start
-    middle = fit.regression_model.response.mean(a + b * frame["x"].mean())
+    middle = fit.regression.link.inverse(a + b * frame["x"].mean())
     assert frame["y"].min() - 1 < middle < frame["y"].max() + 1
 
 

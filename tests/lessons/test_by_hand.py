@@ -3,9 +3,9 @@ import pytest
 from scipy import stats
 
 import mlecore
-from mlecore.lessons.linear_regression.points import Line
 from mlecore.charts import landscape
 from mlecore.charts.windows import windows
+from mlecore.lessons.linear_regression.points import Line
 from mlecore.lessons.many_observations import by_hand
 
 

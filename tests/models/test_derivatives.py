@@ -1,4 +1,4 @@
-"""Derivatives from the graph, against the hand-written formulas of commit 4cff760, at usual values and near the edges."""
+"""Derivatives from the graph, against the hand-written formulas of commit 4cff760, at the edges too."""
 
 import json
 

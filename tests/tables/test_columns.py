@@ -3,11 +3,11 @@ import pandas as pd
 import pytest
 
 from mlecore.errors import DataError
-from mlecore.tables.columns import as_numbers, usable_column
+from mlecore.tables.columns import as_numbers, column_of, usable
 
 
 def use(values):
-    return usable_column(pd.DataFrame({"x": values}), "x")
+    return usable(column_of(pd.DataFrame({"x": values}), "x"))
 
 
 @pytest.mark.parametrize(
@@ -41,7 +41,7 @@ def test_dates_count_days_as_r_does():
 
 def test_a_wrong_name_gets_a_suggestion():
     with pytest.raises(DataError, match="Did you mean “Height”"):
-        usable_column(pd.DataFrame({"Height": [1]}), "height")
+        usable(column_of(pd.DataFrame({"Height": [1]}), "height"))
 
 
 @pytest.mark.parametrize("values", [["Yes", "no", None], ["TRUE", "FALSE", None], [True, False, None], [1, 0, None]])

@@ -9,7 +9,7 @@ import re
 import pytest
 
 from mlecore.errors import DataError
-from mlecore.tables.columns import usable_column
+from mlecore.tables.columns import column_of, usable
 from mlecore.tables.reading import read_table
 from tests.tables.books import spreadsheet, workbook
 
@@ -86,7 +86,7 @@ def check(content, options, truth, place):
     read = 0
     for at, (name, values) in enumerate(truth.items()):
         try:
-            got = usable_column(table, name).tolist()
+            got = usable(column_of(table, name)).tolist()
         except DataError as error:
             assert re.search(rf"(?s){name}.* row \d", str(error))
             continue

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from mlecore.errors import DataError
 from mlecore.paths import SITE
 from mlecore.tables import limits
-from mlecore.tables.columns import as_numbers, usable_column
+from mlecore.tables.columns import as_numbers, column_of, usable
 from mlecore.tables.datasets import DATASETS
 from mlecore.tables.reading import read_table
 
@@ -165,7 +165,7 @@ def test_a_short_row_is_padded_and_reported():
 @pytest.mark.parametrize(("yes", "no"), [("yes", "no"), ("Yes", "NO"), ("TRUE", "FALSE"), ("True", "false")])
 def test_outcomes(yes, no):
     table = read(f"y,x\n{yes},1\n{no},2\nNA,3\n{yes},4\n")
-    np.testing.assert_array_equal(as_numbers(usable_column(table, "y")), [1, 0, np.nan, 1])
+    np.testing.assert_array_equal(as_numbers(usable(column_of(table, "y"))), [1, 0, np.nan, 1])
 
 
 @pytest.mark.parametrize(
@@ -174,7 +174,7 @@ def test_outcomes(yes, no):
 def test_dates_are_predictors(form):
     days = pd.to_datetime(["2024-01-02", "2024-01-25", "2024-03-04"]).strftime(form)
     table = read("day;y\n" + "".join(f"{day};1\n" for day in days))
-    assert usable_column(table, "day").tolist() == [19724, 19747, 19786]
+    assert usable(column_of(table, "day")).tolist() == [19724, 19747, 19786]
 
 
 @pytest.mark.parametrize(
@@ -197,10 +197,10 @@ def test_dates_are_predictors(form):
 )
 def test_a_doubt_blocks_only_its_column_and_can_be_settled(cells, cause, options, settled):
     text = "x;y\n" + "".join(f"{cell};7\n" for cell in cells)
-    assert usable_column(read(text), "y").tolist() == [7] * len(cells)
+    assert usable(column_of(read(text), "y")).tolist() == [7] * len(cells)
     with pytest.raises(DataError, match=cause):
-        usable_column(read(text), "x")
-    np.testing.assert_array_equal(usable_column(read(text, **options), "x"), settled)
+        usable(column_of(read(text), "x"))
+    np.testing.assert_array_equal(usable(column_of(read(text, **options), "x")), settled)
 
 
 @pytest.mark.parametrize(
@@ -208,7 +208,7 @@ def test_a_doubt_blocks_only_its_column_and_can_be_settled(cells, cause, options
 )
 def test_another_column_never_makes_thousands(text):
     with pytest.raises(DataError, match=r"1234 or 1\.234"):
-        usable_column(read(text), "x")
+        usable(column_of(read(text), "x"))
 
 
 def test_an_offset_does_not_change_the_day():
@@ -221,7 +221,7 @@ def test_a_year_that_could_be_past_or_to_come_is_asked_about(kinds):
     year = pd.Timestamp.today().year + 3
     text = f"due,y\n25-Mar-{year % 100},1\n26-Mar-{year % 100},2\n"
     with pytest.raises(DataError, match="this century or the last"):
-        usable_column(read(text, kinds=kinds), "due")
+        usable(column_of(read(text, kinds=kinds), "due"))
     for latest in (year, year - 100):
         assert read(text, kinds=kinds, latest_year=latest + 1)["due"].dt.year.tolist() == [latest] * 2
 
@@ -238,7 +238,7 @@ def test_any_line_can_be_left_out():
 
 def test_a_word_far_down_is_found():
     with pytest.raises(DataError, match="“lost” in row 5,001"):
-        usable_column(read("x,y\n" + "1.5,2\n2.5,3\n" * 2500 + "lost,4\n1.5,2\n"), "x")
+        usable(column_of(read("x,y\n" + "1.5,2\n2.5,3\n" * 2500 + "lost,4\n1.5,2\n"), "x"))
 
 
 @pytest.mark.parametrize(
@@ -370,7 +370,7 @@ def test_any_bytes_give_a_table_or_a_data_error(content):
     try:
         table = read(content)
         for name in table:
-            usable_column(table, name)
+            usable(column_of(table, name))
     except DataError as error:
         assert str(error).endswith(".")
     else:

@@ -8,7 +8,7 @@ import pytest
 
 from mlecore.errors import DataError
 from mlecore.tables import limits
-from mlecore.tables.columns import usable_column
+from mlecore.tables.columns import column_of, usable
 from mlecore.tables.reading import read_table
 from mlecore.tables.workbook import sheet_names
 from tests.harness import ROOT
@@ -26,7 +26,7 @@ def test_a_sheet_with_a_title_and_a_margin():
         "typed": [1.5, 2.5],
     }
     assert table["n"].isna().tolist() == [False, True]
-    assert usable_column(table, "day").tolist() == [19724, 19724]
+    assert usable(column_of(table, "day")).tolist() == [19724, 19724]
     assert "The column names are on line 4." in table.attrs["notes"]
 
 
@@ -66,7 +66,7 @@ print(max(resource.getrusage(who).ru_maxrss for who in (resource.RUSAGE_SELF, re
 
 def test_a_failed_formula_is_a_doubt_not_a_blank():
     with pytest.raises(DataError, match="“#DIV/0!” in row 2"):
-        usable_column(read_table(workbook(data=[["x"], [1], ["#DIV/0!"], [3]])), "x")
+        usable(column_of(read_table(workbook(data=[["x"], [1], ["#DIV/0!"], [3]])), "x"))
 
 
 def archive(name, size):
