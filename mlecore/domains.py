@@ -14,6 +14,8 @@ from mlecore.formatting import number
 Floats: TypeAlias = NDArray[np.float64]
 Values: TypeAlias = Floats | float
 """A number, or an array of them."""
+Traceable: TypeAlias = Any
+"""Values, or what stands in for them while code is traced: a node of the graph, or an expression for the browser."""
 Shape: TypeAlias = int | tuple[int, ...]
 
 
@@ -34,7 +36,7 @@ class Domain:
     def contains(self, x: ArrayLike) -> NDArray[np.bool_]:
         return self.holds(np.asarray(x, dtype=float))
 
-    def holds(self, x: Any) -> NDArray[np.bool_]:
+    def holds(self, x: Traceable) -> NDArray[np.bool_]:
         """As `contains`, for floats that may be traced."""
         above = x >= self.lower if self.lower_closed else x > self.lower
         below = x <= self.upper if self.upper_closed else x < self.upper
@@ -51,7 +53,7 @@ class Domain:
             from_upper = np.log(self.upper - x) if self.upper < math.inf else 0.0
             return from_lower - from_upper
 
-    def from_free(self, z: Values) -> Values:
+    def from_free(self, z: Traceable) -> Traceable:
         if not self.bounded:
             return z
         with np.errstate(over="ignore"):

@@ -11,7 +11,7 @@ from mlecore.charts import palette
 from mlecore.charts.panel import Axis
 from mlecore.charts.picture import Picture, Role, Series
 from mlecore.charts.samples import Outcomes, histogram
-from mlecore.domains import Floats
+from mlecore.domains import Floats, Values
 from mlecore.formatting import counted
 from mlecore.inference.diagnostics import order_statistics, quantile_residuals
 from mlecore.inference.fit import Fit
@@ -28,7 +28,7 @@ _MOST_LABELS = 12
 
 
 def distribution_checks(
-    fit: Fit, rivals: Sequence[Ranked] = (), label: str = "value", trials: int | None = None
+    fit: Fit, rivals: Sequence[Ranked] = (), label: str = "value", trials: Values | None = None
 ) -> list[Picture]:
     """The histogram under each family; a Q–Q plot or rootogram for the fitted one; and the distribution functions."""
     y, family, peak = fit.built_in.y, fit.built_in.family, fit.theta.tolist()
@@ -41,7 +41,7 @@ def distribution_checks(
     totals = [Series("", "data", distinct, below, style={"interpolate": "step-after"})]
     fitted = [
         (outcomes, peak),
-        *((Outcomes(r.family.out_of(trials or 1), axis), r.maximum.theta.tolist()) for r in rivals),
+        *((Outcomes(r.family.out_of(1 if trials is None else trials), axis), r.maximum.theta.tolist()) for r in rivals),
     ]
     for (each, theta), role in zip(fitted, _ROLES, strict=False):
         joined = {"interpolate": "step-after" if outcomes.as_bars else "linear"}

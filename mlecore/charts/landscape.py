@@ -212,7 +212,7 @@ def of_regression(fit: Fit, pair: Sequence[str] | None = None) -> Landscape:
     follow, beta = np.eye(linear.k)[:, chosen], fit.theta[: linear.k]
     if linear.k > 2:
         cov = fit.root[: linear.k] @ fit.root[chosen].T
-        follow = np.linalg.solve(cov[chosen], cov.T).T
+        follow = np.linalg.solve(cov[chosen], cov.T).T.astype(float)
     rest = linear.X @ (beta - follow @ beta[chosen]) + (0 if linear.offset is None else linear.offset)
     u, v = (linear.X @ follow).T
     landscape = of_line(fit.built_in, u, v, rest, [(coefficient(name), "") for name in pair] if pair else LINE)

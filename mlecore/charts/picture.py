@@ -110,7 +110,7 @@ class Picture:
                 "line": {"detail": "group:N", "order": "order:Q"},
                 "path": {"order": "order:Q"},
             }
-            mark = _MARKS[series.shape] | {
+            mark: dict[str, Any] = _MARKS[series.shape] | {
                 "color": _COLOURS[series.role],
                 "clip": True,
                 "tooltip": False,

@@ -69,7 +69,7 @@ def _surface(fit: Fit) -> list[Picture]:
         Series("", "maximum", fills.x, fills.y, group=fills.line, style=shade),
         Series("", "maximum", edges.x[drawn], edges.y[drawn], group=edges.line[drawn], style={"strokeWidth": 1.1}),
         Series("", "ink", x, y, "text", group=np.array(words)[level]),
-        Series("", "maximum", *hill.peak[:2], "dots", style={"shape": "diamond", "size": 220}),
+        Series("", "maximum", hill.peak[0], hill.peak[1], "dots", style={"shape": "diamond", "size": 220}),
     ]
     across, up = (Axis(title_of(p), w.low, w.high, w.log) for p, w in zip(hill.parameters[:2], ranges, strict=False))
     held = [f"{p.symbol} = {number(value)}" for p, value in zip(hill.parameters[2:], hill.peak[2:], strict=True)]

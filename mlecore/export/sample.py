@@ -83,9 +83,9 @@ def _density(template: str, family: Family) -> str:
 
 
 def _data(y: np.ndarray, family: Family) -> tuple[str, str, pd.DataFrame | None]:
-    known = {"trials": family.trials} if family.needs_trials else {}
-    columns = {"y": y} | {name: value for name, value in known.items() if np.ndim(value)}
-    constants = {name: numeral(value) for name, value in known.items() if not np.ndim(value)}
+    known = {"trials": np.asarray(family.trials)} if family.needs_trials else {}
+    columns = {"y": y} | {name: value for name, value in known.items() if value.ndim}
+    constants = {name: numeral(float(value)) for name, value in known.items() if not value.ndim}
     python, r = ([f"{name} {sign} {value}" for name, value in constants.items()] for sign in ("=", "<-"))
     values, times = np.unique(y, return_counts=True)
     data = None

@@ -16,6 +16,7 @@ from typing import Any
 import numpy as np
 from scipy.special import betaln, expit, gammaln
 
+from mlecore.domains import Traceable
 from mlecore.errors import DataError
 from mlecore.expressions.graph import Function, Node, apply, as_node, evaluate, variable
 from mlecore.formatting import counted, listed
@@ -114,7 +115,7 @@ class Arithmetic:
     def graph(self) -> Node:
         return self._traced(self.tree)
 
-    def evaluate(self, values: Mapping[str, Any]) -> Any:
+    def evaluate(self, values: Mapping[str, Traceable]) -> Traceable:
         """The value at numbers, arrays or traced objects. What is undefined comes out as NaN or ±inf."""
         with np.errstate(all="ignore"):
             return evaluate([self.graph], {name: _floats(values[name]) for name in self.graph.variables})[0]
@@ -174,7 +175,7 @@ def finite_value(parsed: Arithmetic) -> float:
     return value
 
 
-def _floats(value: Any) -> Any:
+def _floats(value: Traceable) -> Traceable:
     if isinstance(value, int | float | np.generic):
         return np.float64(value)
     return value.astype(float, copy=False) if isinstance(value, np.ndarray) else value

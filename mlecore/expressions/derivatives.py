@@ -9,11 +9,11 @@ from __future__ import annotations
 import math
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from functools import reduce
 
 import numpy as np
 from scipy import special
 
+from mlecore.domains import Traceable
 from mlecore.expressions.graph import Function, Node, apply, as_node, ordered, primitive, variable
 
 Monomial = tuple[tuple[Node, int], ...]
@@ -24,13 +24,15 @@ Polynomial = Mapping[Monomial, float]
 _MOST_TERMS = 4
 
 
-@primitive(lambda order, x: (0, polygamma(order + 1, x)))
-def polygamma(order: float, x: Node) -> Node:
+def _polygamma(order: float, x: Traceable) -> Traceable:
     return special.polygamma(int(order), x)
 
 
+polygamma: Function = primitive(lambda order, x: (0, polygamma(order + 1, x)))(_polygamma)
+
+
 #: (result, *operands) -> the derivative in each operand.
-_PARTIALS: dict[Function, Callable[..., Sequence[Node | float]]] = {
+_PARTIALS: dict[Function, Callable[..., Sequence[Traceable]]] = {
     np.add: lambda f, a, b: (1, 1),
     np.subtract: lambda f, a, b: (1, -1),
     np.negative: lambda f, x: (-1,),
@@ -108,7 +110,7 @@ def _product(nodes: Sequence[Node]) -> Node:
 
 
 def as_sum(terms: Iterable[Node]) -> Node:
-    return reduce(np.add, terms, as_node(0))
+    return sum(terms, as_node(0))
 
 
 def as_graph(polynomial: Polynomial) -> Node:

@@ -12,6 +12,8 @@ import numpy as np
 from numpy.lib.mixins import NDArrayOperatorsMixin
 from scipy import special
 
+from mlecore.domains import Traceable
+
 Function = Callable[..., Any]
 """A ufunc, `np.where` or a primitive. It takes numbers, arrays, nodes or the browser's expressions."""
 F = TypeVar("F", bound=Function)
@@ -60,14 +62,14 @@ def variable(name: str) -> Node:
     return _node((name,), name, name=name, variables=frozenset([name]))
 
 
-def as_node(value: Node | float) -> Node:
+def as_node(value: Traceable) -> Node:
     if isinstance(value, Node):
         return value
     number = np.float64(value)
     return _node((float, number.hex()), number.hex(), number=number)
 
 
-def apply(function: Function, *given: Node | float) -> Node:
+def apply(function: Function, *given: Traceable) -> Node:
     operands = tuple(map(as_node, given))
     if all(operand.number is not None for operand in operands):
         with np.errstate(all="ignore"):
@@ -85,12 +87,12 @@ def apply(function: Function, *given: Node | float) -> Node:
     )
 
 
-def primitive(partials: Callable[..., Sequence[Node | float]]) -> Callable[[F], F]:
+def primitive(partials: Callable[..., Sequence[Traceable]]) -> Callable[[F], F]:
     """Make a function a single node, whose derivatives in its operands are `partials(*operands)`."""
 
     def wrap(function: F) -> F:
         @functools.wraps(function)
-        def traced(*operands: Any) -> Any:
+        def traced(*operands: Traceable) -> Traceable:
             return apply(traced, *operands) if Node in map(type, operands) else function(*operands)
 
         vars(traced)["partials"] = partials
@@ -117,7 +119,7 @@ def _simplified(function: Function, a: Node, *others: Node) -> Node | None:
             return b if a.number else others[1]
         case "where" if others[1].function is np.negative and others[1].operands[0] is b:
             return apply(np.where, a, 1, -1) * b
-        case "where" if b.function in _SYMMETRIC and b.function is others[1].function:
+        case "where" if b.function and b.function in _SYMMETRIC and b.function is others[1].function:
             return apply(b.function, apply(np.where, a, *b.operands, *others[1].operands))
         case "add" if a.number == 0:
             return b
@@ -139,7 +141,7 @@ def _simplified(function: Function, a: Node, *others: Node) -> Node | None:
             return a.operands[0]
         case "divide" if b.function is np.divide and b.operands[0] is a:
             return b.operands[1]
-        case "subtract" if a.number == 1 and b.function in _SYMMETRIC:
+        case "subtract" if a.number == 1 and b.function and b.function in _SYMMETRIC:
             return apply(b.function, -b.operands[0])
         case "log" if has_exact_log(a):
             return as_node(_LOGS[a.function](*a.operands))
@@ -162,7 +164,9 @@ def ordered(nodes: Iterable[Node], known: Container[Node] = ()) -> list[Node]:
 _plan = functools.lru_cache(512)(ordered)
 
 
-def evaluate(nodes: Sequence[Node], values: Mapping[str, Any], known: Mapping[Node, Any] | None = None) -> list[Any]:
+def evaluate(
+    nodes: Sequence[Node], values: Mapping[str, Traceable], known: Mapping[Node, Traceable] | None = None
+) -> list[Traceable]:
     """The nodes' values, with these for their variables: numbers, arrays, other nodes or the browser's expressions."""
     found = dict(known or {})
     for node in ordered(nodes, found) if known else _plan(tuple(nodes)):

@@ -12,7 +12,7 @@ from itertools import combinations_with_replacement
 
 import numpy as np
 
-from mlecore.domains import Floats, Values
+from mlecore.domains import Traceable, Values
 from mlecore.expressions.derivatives import (
     Derivative,
     Monomial,
@@ -26,7 +26,7 @@ from mlecore.expressions.derivatives import (
     times,
 )
 from mlecore.expressions.graph import Node, evaluate, ordered, primitive, substituted, variable
-from mlecore.expressions.tape import Tape
+from mlecore.expressions.tape import Inputs, Tape
 
 COUNT, WEIGHT = "count", "weight"
 Outcomes = tuple[bool | None, ...]
@@ -34,7 +34,7 @@ Outcomes = tuple[bool | None, ...]
 
 
 @primitive(lambda *_: ())
-def total(x: Floats, y: Floats | None = None) -> Values:
+def total(x: Traceable, y: Traceable = None) -> Values:
     """The sum of x, or of x·y, over the rows. Separate sums keep a last axis, to meet the rows again."""
     found = np.add.reduce(x, -1) if y is None else np.vecdot(x, y)
     return found[..., None] if found.ndim else found
@@ -55,7 +55,7 @@ class Sum:
         self._known: dict[Node, Values] = {}
         self._ready: dict[tuple[object, ...], tuple[Tape, list[Values]]] = {}
 
-    def __call__(self, values: Sequence[Values], varied: tuple[int, ...] = ()) -> Sequence[Values]:
+    def __call__(self, values: Inputs, varied: tuple[int, ...] = ()) -> Sequence[Values]:
         """The sum; its derivative in each `varied` input; and its second derivative in each pair of them, in order.
 
         A derivative in an input that differs by row is not summed.

@@ -8,8 +8,10 @@ from collections.abc import Sequence
 import numpy as np
 from scipy import special
 
-from mlecore.domains import Values
+from mlecore.domains import Floats, Values
 from mlecore.expressions.graph import Function, Node, ordered, variable
+
+Inputs = Sequence[Values] | Floats
 
 #: Operators are quicker than ufuncs on single numbers, and numpy's exponential than SciPy's on arrays.
 _QUICKER: dict[Function, Function] = {
@@ -48,7 +50,7 @@ class Tape:
             self._steps.append((function, fetch, places[step]))
         self._outputs = _fetcher([places[output] for output in outputs])
 
-    def run(self, inputs: Sequence[Values], constants: Sequence[Values]) -> Sequence[Values]:
+    def run(self, inputs: Inputs, constants: Sequence[Values]) -> Sequence[Values]:
         values = [*inputs, *constants, *[0.0] * self._spares]
         for function, fetch, place in self._steps:
             values[place] = function(*fetch(values))

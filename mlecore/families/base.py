@@ -14,7 +14,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from mlecore.domains import POSITIVE, REAL, Domain, Floats, Values
+from mlecore.domains import POSITIVE, REAL, Domain, Floats, Traceable, Values
 from mlecore.errors import DataError, NoMaximumError
 from mlecore.families.links import Link
 from mlecore.families.sample import Sample
@@ -76,8 +76,8 @@ class Family(ABC):
     # Each takes the parameters in order, so the signatures differ from family to family.
     #: It is traced for its derivatives and for the browser, and need hold only within the support.
     log_density: Callable[..., Values]
-    cdf: Callable[..., Values]
-    quantile: Callable[..., Values]
+    cdf: Callable[..., Traceable]
+    quantile: Callable[..., Traceable]
     sample: Callable[..., Floats]
     mean: Callable[..., Values]
     variance: Callable[..., Values]
@@ -115,7 +115,7 @@ class Family(ABC):
     def __hash__(self) -> int:
         return hash(self.name)
 
-    def out_of(self, trials: Values) -> Self:
+    def out_of(self, trials: Traceable) -> Self:
         """The same family with this number of trials, for all rows or for each. One without trials ignores them."""
         if not self.needs_trials:
             return self
@@ -137,7 +137,7 @@ class Family(ABC):
         """The parameters, with the domains over which a fit looks for the maximum."""
         return self.parameters
 
-    def logpdf(self, y: Values, *parameters: Values) -> Values:
+    def logpdf(self, y: Traceable, *parameters: Traceable) -> Traceable:
         """The log-density or log-probability of any y."""
         if not self.support.bounded:
             return self.log_density(y, *parameters)
@@ -226,7 +226,7 @@ class Family(ABC):
         """The family's own parameters, from a regression's."""
         return *others[: self.centre_index], centre, *others[self.centre_index :]
 
-    def logpdf_at(self, y: Values, eta: Values, *others: Values) -> Values:
+    def logpdf_at(self, y: Traceable, eta: Traceable, *others: Traceable) -> Traceable:
         """As `logpdf`, in a regression's row whose linear predictor is `eta`."""
         assert self.link
         return self.logpdf(y, *self.from_centre(self.link.inverse(eta), *others))

@@ -102,8 +102,8 @@ class Gamma(Family):
 
     def statistics(self, sample: Sample) -> dict[str, Values]:
         """`gap` is the log of the mean less the mean of the logs."""
-        gap = np.log(sample.mean) - sample.average(np.log(sample.y))
-        if (gap < 1e-3).any():
+        gap: Values = np.log(sample.mean) - sample.average(np.log(sample.y))
+        if np.less(gap, 1e-3).any():
             gap = sample.average(exp_excess(log_ratio(sample.y, sample.mean)))
         return {"mean": sample.mean, "gap": gap}
 

@@ -30,7 +30,7 @@ class Geometric(Family):
         return count_quantile(q, lambda y: self.cdf(y, p), np.where(p < 1, np.inf, 0))
 
     def sample(self, rng: np.random.Generator, size: Shape, p: Values) -> Floats:
-        return rng.geometric(p, size) - 1.0
+        return np.asarray(rng.geometric(p, size) - 1, dtype=float)
 
     def mean(self, p: Values) -> Values:
         return (1 - p) / p

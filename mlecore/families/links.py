@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import expit, logit
 
-from mlecore.domains import POSITIVE, PROBABILITY, REAL, Domain, Values
+from mlecore.domains import POSITIVE, PROBABILITY, REAL, Domain, Traceable
 
 
 @dataclass(frozen=True)
@@ -15,8 +15,8 @@ class Link:
 
     name: str
     domain: Domain
-    forward: Callable[[Values], Values]
-    inverse: Callable[[Values], Values]
+    forward: Callable[[Traceable], Traceable]
+    inverse: Callable[[Traceable], Traceable]
 
 
 IDENTITY = Link("identity", REAL, lambda x: x, lambda eta: eta)

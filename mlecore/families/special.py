@@ -9,7 +9,7 @@ from collections.abc import Callable
 import numpy as np
 from scipy.special import digamma, gammaln, xlogy, zeta
 
-from mlecore.domains import Values
+from mlecore.domains import Traceable, Values
 from mlecore.expressions.graph import has_exact_log, primitive
 
 LOG_ROOT_2PI = 0.5 * math.log(2 * math.pi)
@@ -30,7 +30,7 @@ def choose(condition: object, if_true: Callable[[], Values], if_false: Callable[
     return np.where(condition, if_true(), if_false())  # type: ignore[call-overload]
 
 
-def log_ratio(a: Values, b: Values, difference: Values | None = None) -> Values:
+def log_ratio(a: Values, b: Values, difference: Values | None = None) -> Traceable:
     """log(a / b), with full relative accuracy when a is close to b. Give a − b if it is known more exactly."""
     if has_exact_log(a) or has_exact_log(b):
         return np.log(a) - np.log(b)
@@ -46,7 +46,7 @@ def _log_ratio(a: Values, b: Values, difference: Values | None = None) -> Values
 @primitive(lambda x: (np.expm1(x),))
 def exp_excess(x: Values) -> Values:
     """eˣ − 1 − x: how far the exponential lies above its tangent at 0."""
-    return choose(abs(x) < 1e-6, lambda: x * x * (1 / 2 + x / 6), lambda: np.expm1(x) - x)
+    return choose(np.abs(x) < 1e-6, lambda: x * x * (1 / 2 + x / 6), lambda: np.expm1(x) - x)
 
 
 @primitive(lambda a, b, difference: (0, -((difference / b) ** 2) / a, difference / b / a))
@@ -57,7 +57,7 @@ def log_shortfall(a: Values, b: Values, difference: Values) -> Values:
 
 @primitive(lambda x: (np.tanh(x),))
 def log_cosh(x: Values) -> Values:
-    size = abs(x)
+    size = np.abs(x)
     return size + np.log(0.5 + 0.5 * np.exp(-2 * size))
 
 

@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING, cast
 
 import numpy as np
 import pandas as pd
-from numpy.typing import ArrayLike
 from scipy.special import ndtri
 
 from mlecore.errors import DataError
@@ -150,17 +149,17 @@ class Fit:
         wanted = self.model.names if names is None else [names] if isinstance(names, str) else list(names)
         indices = [self.index(name) for name in wanted]
         if method == "profile":
-            ends: ArrayLike | None = [self.profile(name).interval(level) for name in wanted]
+            ends = np.array([self.profile(name).interval(level) for name in wanted])
         elif method == "wald":
             ends = (self.theta[:, None] + ndtri(tail) * self._se[:, None] * [1, -1])[indices]
         elif method == "bootstrap":
             ends = bootstrap_intervals(self.built_in, self.theta, indices, tail, replicates, seed)
         elif method == "exact":
             with np.errstate(all="ignore"):
-                ends = self.solver.exact_intervals(self.theta, tail)
-            if ends is None:
+                exact = self.solver.exact_intervals(self.theta, tail)
+            if exact is None:
                 raise DataError("This model has no exact intervals. Use profile intervals.")
-            ends = np.array(ends)[indices]
+            ends = np.array(exact)[indices]
         else:
             raise DataError(f"There is no interval method called {method}. Choose {listed(METHODS, 'or')}.")
         return pd.DataFrame(

@@ -61,7 +61,7 @@ def wald_test(fit: Fit, null: Null) -> ChiSquareTest:
             "Use the likelihood ratio test."
         )
     standardised = np.linalg.solve(np.linalg.qr(root.T).R.T, distance)
-    return ChiSquareTest.of(standardised @ standardised, len(held))
+    return ChiSquareTest.of(float(standardised @ standardised), len(held))
 
 
 def score_test(fit: Fit, null: Null) -> ChiSquareTest:
@@ -91,7 +91,7 @@ def score_test(fit: Fit, null: Null) -> ChiSquareTest:
             "The log-likelihood does not curve downwards at the null values, so there is no score test. "
             "Use the likelihood ratio test."
         )
-    return ChiSquareTest.of(standardised @ standardised, len(held))
+    return ChiSquareTest.of(float(standardised @ standardised), len(held))
 
 
 def expected_se(model: Model, theta: np.ndarray, index: int) -> float:

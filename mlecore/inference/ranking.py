@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from mlecore.domains import Values
 from mlecore.errors import DataError, LikelihoodError
 from mlecore.families import FAMILIES, Family
 from mlecore.inference.fit import Fit
@@ -29,7 +30,7 @@ class Ranking:
     """`ranked` is best first. `left_out` says, by family name, why each of the others does not apply."""
 
     y: np.ndarray
-    trials: object
+    trials: Values | None
     ranked: dict[str, Ranked]
     left_out: dict[str, str]
 
@@ -47,7 +48,7 @@ def looks_like_counts(y: np.ndarray) -> bool:
     return could_be_counts(y) and bool(np.any(y < 10))
 
 
-def rank(values: object, counts: bool | None = None, trials: object = None) -> Ranking:
+def rank(values: object, counts: bool | None = None, trials: Values | None = None) -> Ranking:
     """Rank the families for counts, or those for measurements: a probability cannot be compared with a density.
 
     Examples
@@ -83,11 +84,11 @@ def rank(values: object, counts: bool | None = None, trials: object = None) -> R
     return Ranking(y, trials, ranked, left_out)
 
 
-def _solver(family: Family, y: np.ndarray, trials: object) -> Solver:
+def _solver(family: Family, y: np.ndarray, trials: Values | None) -> Solver:
     return solver_for(sample_model(family, y, trials if family.needs_trials else None))
 
 
-def _unsuited(family: Family, counts: bool, trials: object) -> str | None:
+def _unsuited(family: Family, counts: bool, trials: Values | None) -> str | None:
     if family.discrete and not counts:
         return "It gives probabilities of counts, which cannot be ranked against densities of measurements."
     if counts and not family.discrete:

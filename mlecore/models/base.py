@@ -1,7 +1,7 @@
 """What fits, intervals and tests need: a likelihood, and apart from it a solver."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -99,7 +99,7 @@ class Solver(ABC):
         return []
 
 
-def with_held(theta: ArrayLike, held: Held) -> Floats:
+def with_held(theta: Floats | Sequence[Values], held: Held) -> Floats:
     point = np.array(theta, dtype=float)
     for i, value in held.items():
         point[..., i] = value

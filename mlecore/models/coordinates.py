@@ -7,7 +7,7 @@ from itertools import accumulate, combinations_with_replacement, pairwise
 
 import numpy as np
 
-from mlecore.domains import REAL, Floats, Values
+from mlecore.domains import REAL, Floats, Traceable, Values
 from mlecore.families.base import Held
 from mlecore.models.basis import Basis
 from mlecore.models.predictors import Constant, Linear, Predictor
@@ -73,7 +73,7 @@ class Plane:
         if self._decrement > 1000:
             self._rough = self.basis.rough_gram(np.negative(second))
         if self._rough is not None:
-            previous, self._decrement = self._decrement, gradient @ np.linalg.solve(self._rough, gradient)
+            previous, self._decrement = self._decrement, float(gradient @ np.linalg.solve(self._rough, gradient))
             if 2 * LOOSE < self._decrement < previous / 4:
                 return -self._rough
         self._rough, self._decrement = None, 0.0
@@ -121,7 +121,7 @@ class Coordinates:
             matrix[rows, columns] = frame.to_theta
         return matrix
 
-    def objective(self, terms: Terms, x: Floats) -> tuple[Values, Callable[[], Slopes]]:
+    def objective(self, terms: Terms, x: Floats) -> tuple[Traceable, Callable[[], Slopes]]:
         """The log-likelihood, and a function for its gradient and Hessian in x."""
         frames, at = self.frames, self._in_x
         value, *derivatives = terms([f.at(x[..., place]) for f, place in zip(frames, at, strict=True)], self._varied)

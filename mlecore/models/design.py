@@ -82,7 +82,7 @@ class Design:
             for factor, level in column.parts:
                 uses.setdefault(factor, []).append((j, level))
         for factor, places in uses.items():
-            found = self.polynomials[factor](values(factor)) if factor.degree else values(factor)
+            found = self.polynomials[factor](np.asarray(values(factor))) if factor.degree else values(factor)
             for j, level in places:
                 part = found.codes == level if isinstance(found, Categories) else found
                 X[:, j] = X[:, j] * part if j in begun else part

@@ -53,7 +53,7 @@ def numbers(values: object) -> Floats:
         values = values.iloc[:, 0]
     if not isinstance(values, pd.Series):
         if isinstance(values, np.ma.MaskedArray):
-            values = values.astype(float).filled(np.nan)
+            values = np.ma.filled(values.astype(float), np.nan)
         values = list(values) if isinstance(values, Iterable) and not hasattr(values, "shape") else values
         try:
             array = np.atleast_1d(np.asarray(values))

@@ -45,7 +45,7 @@ class RegressionSolver(Solver):
             if all(index in held for index in range(k, len(guess))):
                 return self.best([*peaks, pilot], held)
             eta = self.linear.at(near := guess if pilot is None else pilot.theta)
-            starts = [np.append(near[:k], family.start_around(y, eta)[1:])]
+            starts = [np.array([*near[:k], *family.start_around(y, eta)[1:]])]
             if others := family.second_start(y, eta, *starts[0][k:]):
                 rival = self.climb(guess, dict(enumerate(others, k)) | dict(held))
                 starts += [rival.theta] if rival else []
@@ -105,7 +105,7 @@ class RegressionSolver(Solver):
         if lift @ lift > 0.99 * self.model.n and math.isfinite(shift):
             move += lift * shift
         usable = [x if p.domain.contains(x) else p.example for x, p in zip(others, self.family.others, strict=True)]
-        return np.append(plane.theta(move), usable)
+        return np.array([*plane.theta(move), *usable])
 
     def _search(self, start: Floats, held: Held, precise: bool, separation: Separation | None = None) -> Maximum | None:
         """Newton's method; where it ends on a plateau or a narrow ridge, again in coordinates suited to that place.

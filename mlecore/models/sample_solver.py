@@ -9,7 +9,7 @@ import numpy as np
 
 from mlecore.domains import Floats, Values
 from mlecore.errors import NoMaximumError
-from mlecore.families.base import Held, Intervals
+from mlecore.families.base import Held, Intervals, Point
 from mlecore.models.base import Maximum, Solver, root_inside, with_held
 from mlecore.models.model import Model
 from mlecore.optimize.newton import LOOSE, TIGHT, Slopes, newton
@@ -25,10 +25,11 @@ class SampleSolver(Solver):
         self._tolerance = TIGHT if self.several_peaks else min(1e-12 * model.n, 1e-7)
 
     def maximise(self, held: Held | None = None, start: Floats | None = None) -> Maximum:
-        if not (held := held or {}):
+        held = held or {}
+        if not held:
             self.family.check_maximum(self.sample)
         with np.errstate(all="ignore"):
-            starts = [*([] if start is None else [start]), *self.family.starts(self.sample, held)]
+            starts: list[Floats | Point] = [*([] if start is None else [start]), *self.family.starts(self.sample, held)]
             return self.best((self.climb(with_held(point, held), held) for point in starts), held)
 
     def climb(self, start: Floats, held: Held) -> Maximum | None:

@@ -11,6 +11,7 @@ import numpy as np
 from mlecore.domains import Values
 from mlecore.expressions.graph import Node, as_node, variable
 from mlecore.expressions.sums import COUNT, WEIGHT, Sum, split, total
+from mlecore.expressions.tape import Inputs
 from mlecore.families import Family
 from mlecore.families.links import Link
 from mlecore.families.sample import Sample
@@ -68,7 +69,7 @@ class Terms:
                 self._shared = [part for _, part in self._in_blocks(rest, tally)]
             self._blocks = self._in_blocks(term, rows)
 
-    def __call__(self, inputs: Sequence[Values], varied: tuple[int, ...] = ()) -> Sequence[Values]:
+    def __call__(self, inputs: Inputs, varied: tuple[int, ...] = ()) -> Sequence[Values]:
         """As `Sum`: the log-likelihood, its derivative in each varied input, and that in each pair of them."""
         if not self._blocks:
             parts = [part(inputs, varied) for part in self._shared]
@@ -79,7 +80,7 @@ class Terms:
         columns = zip(_are_by_row(varied, self._per_row), zip(*parts, strict=True), strict=True)
         return [self._joined(column, shape) if by_row else sum(column) for by_row, column in columns]
 
-    def _sliced(self, inputs: Sequence[Values], block: slice) -> list[Values]:
+    def _sliced(self, inputs: Inputs, block: slice) -> list[Values]:
         return [np.asarray(x)[..., block] if index in self._per_row else x for index, x in enumerate(inputs)]
 
     def _joined(self, pieces: Sequence[Values], shape: tuple[int, ...]) -> Values:

@@ -33,15 +33,14 @@ def level_name(level: object) -> str:
 class Variables:
     """Reads factors from one table, and keeps track of the rows in which any of them is missing."""
 
-    def __init__(self, frame: object) -> None:
-        if not isinstance(frame, pd.DataFrame):
-            try:
-                frame = pd.DataFrame(frame)
-            except (ValueError, TypeError):
-                raise DataError("Give the data as a DataFrame, or as a dict of columns of equal length.") from None
+    def __init__(self, data: object) -> None:
+        try:
+            frame = data if isinstance(data, pd.DataFrame) else pd.DataFrame(data)
+        except (ValueError, TypeError):
+            raise DataError("Give the data as a DataFrame, or as a dict of columns of equal length.") from None
         # Either way this is a new frame over the same data, which later edits by the caller cannot reach.
         self.frame = frame.copy(deep=False) if frame.columns.inferred_type == "string" else frame.rename(columns=str)
-        self.missing = np.zeros(len(frame), dtype=bool)
+        self.missing = np.zeros(len(frame), dtype=np.bool_)
         self._wild = False
         #: The columns read so far that hold dates.
         self.dates: dict[str, None] = {}

@@ -33,7 +33,7 @@ def one_of(*values: Any) -> Given:
     return Given(values[0], lambda rng: values[rng.integers(len(values))])
 
 
-def sample(usual: Sequence[float], family: str, *parameters: float, trials: float = 1) -> Given:
+def sample(usual: Sequence[float], family: str, *parameters: float | np.ndarray, trials: float = 1) -> Given:
     """As many whole numbers as `usual` has, drawn from a family."""
     values = np.array(usual, dtype=float)
     return Given(

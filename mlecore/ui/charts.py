@@ -60,7 +60,7 @@ def draw(first: Picture, *beside: Picture) -> None:
     """Charts that are not dragged. Any after the first share a column beside it."""
     left, right = st.columns(2) if beside else (st.container(), st.container())
     size = 12.5 * (1.5 if memory.current().presenting else 1)
-    fonts = {"labelFontSize": size, "titleFontSize": size, "labelColor": INK, "titleColor": INK}
+    fonts: dict[str, Any] = {"labelFontSize": size, "titleFontSize": size, "labelColor": INK, "titleColor": INK}
     for picture in (first, *beside):
         chart = picture.chart().configure_axis(**fonts, domain=True).configure_legend(**fonts)
         # Streamlit counts the title, axes and legend in the height.
