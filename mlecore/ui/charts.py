@@ -65,7 +65,7 @@ def draw(first: Picture, *beside: Picture) -> None:
         chart = picture.chart().configure_axis(**fonts, domain=True).configure_legend(**fonts)
         # Streamlit counts the title, axes and legend in the height.
         chart = chart.configure_title(fontSize=size + 1).properties(height=picture.height + round(7.5 * size))
-        (left if picture is first else right).altair_chart(chart, width="stretch", alt=chart.description)
+        (left if picture is first else right).altair_chart(chart, width="stretch")
 
 
 def _key(part: Part) -> str:

@@ -45,7 +45,7 @@ def rounded_samples():
         yield 0.2 + grain * np.round(rng.normal(68, 2.5, n) / grain)
 
 
-@pytest.mark.parametrize("y", rounded_samples(), ids=len)
+@pytest.mark.parametrize("y", list(rounded_samples()), ids=len)
 def test_the_bars_of_rounded_values_agree_with_the_density(y):
     outcomes = Outcomes.around(NORMAL, "y", y, (y.mean(), y.std()))
     edges, heights = histogram(y, outcomes)
@@ -55,7 +55,7 @@ def test_the_bars_of_rounded_values_agree_with_the_density(y):
 
 @pytest.mark.parametrize("y", [0, 2, 10])
 def test_a_binomial_is_drawn_over_all_its_outcomes(y):
-    assert Outcomes.around(FAMILIES["binomial"], {"trials": 10}, "y", y, [0.35]).grid().tolist() == list(range(11))
+    assert Outcomes.around(FAMILIES["binomial"].out_of(10), "y", y, [0.35]).grid().tolist() == list(range(11))
 
 
 @pytest.mark.parametrize("family", ["normal", "poisson"])

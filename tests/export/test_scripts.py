@@ -81,7 +81,7 @@ def cases(tmp_path_factory):
         if name in CASES:
             fit = CASES[name]()
             scripts, table = export.scripts(fit), np.c_[fit.params, fit.se, fit.confint()]
-            expected = {"loglik": fit.loglik, "table": table, "regression": hasattr(fit.model, "X")}
+            expected = {"loglik": fit.loglik, "table": table, "regression": bool(fit.model.regression)}
         else:
             family, params = LOGLIKS[name]
             model = drawn(family, 5).model

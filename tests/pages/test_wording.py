@@ -57,7 +57,7 @@ def test_one_value_leaves_nothing_to_add():
 def test_a_small_slope_does_not_read_as_a_factor_of_one():
     # The mean count doubles over 100,000 units.
     frame = pd.DataFrame({"income": [0, 0, 100_000, 100_000], "count": [2, 4, 5, 7]})
-    (factor,) = re.findall(r"here by ([\d.]+)\. ", with_table(frame, "glm").set("data", "own").prose)
+    (factor,) = re.findall(r"here by ([\d.]+), ", with_table(frame, "glm").set("data", "own").prose)
     assert math.log(float(factor)) == pytest.approx(math.log(2) / 100_000, rel=0.01)
 
 

@@ -1,4 +1,5 @@
 import asyncio
+import re
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -175,8 +176,9 @@ def test_names_and_values_stay_text():
     rows = [f"{y};{g}" for y, g in zip(np.arange(8) * 1.5, [level, "plain"] * 4, strict=True)]
     visitor = pasted("\n".join([f"{name};g", *rows]), "regression").set("predictors", ["g"])
     assert name in visitor.text and level in visitor.text
-    sources = [node.value for node in visitor.app.markdown] + [
-        node.proto.spec for node in visitor.app.get("vega_lite_chart")
-    ]
+    # Vega draws a title or description that is a string as it stands. Anywhere else, text could become an expression.
+    literal = re.compile(r'"(title|description)": "(?:[^"\\]|\\.)*"')
+    specs = [literal.sub("", node.proto.spec) for node in visitor.app.get("vega_lite_chart")]
+    sources = [node.value for node in visitor.app.markdown] + specs
     assert not any(text in source for source in sources for text in (name, level))
     assert not any("<img" in node.proto.body for node in visitor.app.get("html"))
