@@ -1,154 +1,72 @@
-"""Reads mathematics as a textbook prints it, into a tree for `mlecore.expressions.arithmetic`. Nothing is executed.
+"""Reads mathematics as people write it by hand, cutting it into numbers, names, functions and signs."""
 
-Things written side by side are multiplied, and hold together more tightly than * and /. So Q/2σ² is Q/(2σ²),
-log 2π is log(2π), and e^-3λ is e^(-3λ).
-"""
-
-import ast
-from collections.abc import Callable, Collection
-
-import numpy as np
+import re
+from collections.abc import Collection, Iterator
 
 from mlecore.errors import DataError
-from mlecore.expressions import arithmetic
-from mlecore.practice.tokens import Token, tokens
+from mlecore.expressions.arithmetic import FUNCTIONS, GREEK, Arithmetic, check_length, suggestion
+from mlecore.expressions.grammar import Token
 
-_END = Token("end", "")
+_PLAIN = str.maketrans("−–—×·⋅∙∗÷⁄∕[]{}µ", "---*****///()()μ") | str.maketrans({"½": "(1/2)", "¼": "(1/4)"})
+_LOWERED = str.maketrans("⁰¹²³⁴⁵⁶⁷⁸⁹⁻⁺ⁿ⁽⁾", "0123456789-+n()")
+_RAISED = re.compile("[⁰¹²³⁴⁵⁶⁷⁸⁹⁻⁺ⁿ⁽⁾]+")
+_X_FOR_TIMES = re.compile(r"(?<=[\d)!]) *[xX] *(?=[\d(])")
+_TOKEN = re.compile(
+    r"(?P<number>(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?)"
+    # Digits belong to a function's name only before a bracket: log2(8), but log2π.
+    r"|(?P<word>[^\W\d_]+(?:(?:(?<=(?i:log))(?:10|2|1p)|(?<=(?i:expm))1)(?= *\())?|√)"
+    r"|(?P<sign>[-+*/^(),!])"
+    r"|(?P<other>\S)"
+)
 
 
-def parse(text: str, names: Collection[str] = ()) -> arithmetic.Arithmetic:
+def parse(text: str, names: Collection[str] = ()) -> Arithmetic:
     """Raises DataError, with a hint, for text that is not mathematics in `names`."""
-    arithmetic.check_length(text)
-    return arithmetic.from_tree(text, _Parser(list(tokens(text, names))).whole(), names)
+    check_length(text)
+    return Arithmetic.of(text, list(_tokens(text, names)), names)
 
 
-class _Parser:
-    """Each method reads one level of the grammar, from the loosest to the tightest."""
+def plain(text: str, names: Collection[str] = ()) -> str:
+    """The same mathematics with keyboard signs, round brackets, and ^ for every power."""
+    text = text.translate(_PLAIN).replace("**", "^")
+    text = _RAISED.sub(lambda match: f"^({match[0].translate(_LOWERED)})", text)
+    return text if "x" in names else _X_FOR_TIMES.sub("*", text)
 
-    def __init__(self, tokens: list[Token]) -> None:
-        self._tokens = tokens
-        self._place = 0
-        self._depth = 0
 
-    def whole(self) -> ast.expr:
-        if not self._tokens:
-            raise DataError("There is nothing to work out. Type a number or some arithmetic.")
-        tree = self._sum()
-        if self._take(")"):
-            raise DataError("A closing bracket has no opening bracket before it.")
-        self._refuse_comma()
-        return tree
+def _tokens(text: str, names: Collection[str]) -> Iterator[Token]:
+    text, vocabulary = plain(text, names), _vocabulary(names)
+    for match in _TOKEN.finditer(text):
+        spaced = text[: match.start()][-1:].isspace()
+        if match["other"]:
+            raise DataError(f"The character {match[0]} cannot be used. Use + - * / ^ and brackets.")
+        if not match["word"]:
+            yield Token("number" if match["number"] else "sign", match[0], spaced)
+            continue
+        pieces = _pieces(match[0], vocabulary)
+        if not pieces:
+            raise DataError(f"The name {match[0]} is not known here. {suggestion(match[0], names)}")
+        for place, piece in enumerate(pieces):
+            yield Token(*vocabulary[piece], spaced and place == 0)
 
-    def _sum(self) -> ast.expr:
-        tree = ast.UnaryOp(ast.USub(), self._product()) if self._take("-") else self._product()
-        while sign := self._take("+", "-"):
-            tree = ast.BinOp(tree, ast.Add() if sign == "+" else ast.Sub(), self._product())
-        return tree
 
-    def _product(self) -> ast.expr:
-        tree = self._factor()
-        while True:
-            if self._take("/"):
-                # A slash with room after it divides by all that follows: Q / 2 sigma^2.
-                divisor = self._run(self._joins if self._peek().spaced else self._touches)
-                tree = ast.BinOp(tree, ast.Div(), divisor)
-            elif self._take("*") or self._starts_factor():
-                tree = ast.BinOp(tree, ast.Mult(), self._factor())
-            else:
-                return tree
+def _vocabulary(names: Collection[str]) -> dict[str, tuple[str, str]]:
+    """What each spelling means. Later entries win, so a variable called beta hides the function."""
+    words = {name: ("function", name) for name in FUNCTIONS}
+    words |= {"√": ("function", "sqrt"), "pi": ("name", "pi"), "π": ("name", "pi"), "e": ("name", "e")}
+    words |= {letter: ("name", name) for letter, name in GREEK.items() if name in names}
+    words |= {name.lower(): ("name", name) for name in names}
+    return words | {name: ("name", name) for name in names}
 
-    def _run(self, goes_on: Callable[[], bool]) -> ast.expr:
-        """Factors side by side, as a divisor, an exponent or an argument without brackets."""
-        negative = self._take("-")
-        bracketed = self._peek().text == "("
-        tree = self._factor()
-        # Brackets have already said where it ends: 1/(2σ²)Q.
-        while not bracketed and goes_on():
-            tree = ast.BinOp(tree, ast.Mult(), self._factor())
-        return ast.UnaryOp(ast.USub(), tree) if negative else tree
 
-    def _factor(self) -> ast.expr:
-        # Every kind of nesting passes through here, so this one count bounds the recursion.
-        if self._depth > arithmetic.MAX_DEPTH:
-            raise DataError(f"Brackets, powers and signs may be nested {arithmetic.MAX_DEPTH} deep at most.")
-        self._depth += 1
-        sign = self._take("+", "-")
-        tree = self._factor() if sign else self._power()
-        self._depth -= 1
-        return ast.UnaryOp(ast.USub(), tree) if sign == "-" else tree
-
-    def _power(self) -> ast.expr:
-        is_e = self._peek().text == "e"
-        base = self._operand()
-        if self._take("!"):
-            base = ast.Call(ast.Name("factorial"), [base], [])
-        if self._take("!"):
-            raise DataError("A factorial sign follows a number or a bracket, once: 3! or (n - 1)!.")
-        if not self._take("^"):
-            return base
-        # e^2x is e^(2x), but p^2q is p² times q.
-        return ast.BinOp(base, ast.Pow(), self._run(self._touches) if is_e else self._factor())
-
-    def _operand(self) -> ast.expr:
-        if self._take("("):
-            return self._closed(self._sum())
-        token = self._peek()
-        self._place += 1
-        if token.kind == "number":
-            return ast.Constant(np.float64(token.text))
-        if token.kind == "name":
-            return ast.Name(token.text)
-        if token.kind == "function":
-            return ast.Call(ast.Name(token.text), self._arguments(token.text), [])
-        raise DataError("A number is missing beside an operator, after a function or inside a pair of brackets.")
-
-    def _arguments(self, function: str) -> list[ast.expr]:
-        if not self._take("("):
-            return [self._run(self._touches if function == "sqrt" else self._joins)]
-        arguments = [self._sum()]
-        while self._take(","):
-            arguments.append(self._sum())
-        return [*arguments[:-1], self._closed(arguments[-1])]
-
-    def _closed(self, tree: ast.expr) -> ast.expr:
-        self._refuse_comma()
-        if not self._take(")"):
-            raise DataError("A bracket is opened but never closed. Add the missing ')'.")
-        return tree
-
-    def _refuse_comma(self) -> None:
-        if self._take(","):
-            raise DataError("A comma only separates a function's arguments. Write decimals with a point, as in 3.5.")
-
-    def _starts_factor(self) -> bool:
-        before, token = self._peek(-1), self._peek()
-        if token.kind == "number" and token.spaced and self._peek(1).text in ("^", "!"):
-            return True
-        # 1 440 and σ2 are more likely to be 1440 and σ² than products, so neither is guessed at.
-        if token.kind == "number" and (before.kind == "number" or (before.kind == "name" and not token.spaced)):
-            raise DataError(
-                f"An operator is missing between {before.text} and {token.text}. Use * to multiply, or ^ for a power."
-            )
-        return token.kind in ("number", "name", "function") or token.text == "("
-
-    def _joins(self) -> bool:
-        """Whether a run goes on. A bracket, a log or an exponential starts afresh: n/2 log 2π is half of n log 2π."""
-        token = self._peek()
-        if token.text == "e" and self._peek(1).text == "^":
-            return False
-        return token.kind == "name" or token.text == "sqrt"
-
-    def _touches(self) -> bool:
-        return self._joins() and not self._peek().spaced
-
-    def _peek(self, ahead: int = 0) -> Token:
-        place = self._place + ahead
-        return self._tokens[place] if place < len(self._tokens) else _END
-
-    def _take(self, *signs: str) -> str:
-        """Moves past the next token if it is one of `signs`, and returns it."""
-        sign = self._peek().text
-        if sign not in signs:
-            return ""
-        self._place += 1
-        return sign
+def _pieces(word: str, known: Collection[str]) -> list[str]:
+    """The known spellings that `word` runs together, each as long as it can be. Empty if some of it is unknown."""
+    pieces = []
+    while word:
+        # Only Latin capitals are forgiven: Σ is a sum, and not σ.
+        lower = "".join(letter.lower() if letter.isascii() else letter for letter in word)
+        piece = max([*filter(word.startswith, known), *filter(lower.startswith, known)], key=len, default="")
+        if not piece:
+            return []
+        pieces.append(piece)
+        word = word[len(piece) :]
+    return pieces

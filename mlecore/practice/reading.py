@@ -1,6 +1,5 @@
 """Finds the answer in what a learner wrote, and notes how finely it was rounded."""
 
-import ast
 import re
 from collections.abc import Collection
 from dataclasses import dataclass
@@ -8,8 +7,8 @@ from decimal import Decimal
 
 from mlecore.errors import DataError
 from mlecore.expressions import arithmetic
+from mlecore.expressions.grammar import Tree
 from mlecore.practice import notation
-from mlecore.practice.tokens import plain
 
 _POWER_OF_TEN = re.compile(r"([-+]?[\d.,]+) *\* *10 *\^ *(\()?([-+]?\d+)(?(2)\))")
 _THOUSANDS = re.compile(r"(?<![\d.,])[1-9]\d{0,2}(,\d{3}){2,}(?![\d,])")
@@ -23,7 +22,7 @@ class Reading:
     digits: int = 17
     unit: float = 0.0
     """The worth of the last digit. Arithmetic has none, because nobody rounded its result."""
-    working: ast.expr | None = None
+    working: Tree | None = None
     """The arithmetic that gave the value, unless a plain number was typed."""
 
     def could_be(self, target: float) -> bool:
@@ -49,13 +48,9 @@ def read_number(text: str) -> Reading:
     parsed = _parse(last.removesuffix("%"), ())
     value = scale * arithmetic.finite_value(parsed)
     if not _LITERAL.fullmatch(parsed.text):
-        return Reading(value, working=parsed.tree if scale == 1 else _per_cent(parsed.tree))
+        return Reading(value, working=parsed.tree if scale == 1 else Tree("/", parsed.tree, Tree(100.0)))
     _, digits, exponent = Decimal(parsed.text).as_tuple()
     return Reading(value, len(digits), scale * float(f"1e{exponent}"))
-
-
-def _per_cent(tree: ast.expr) -> ast.expr:
-    return ast.BinOp(tree, ast.Div(), ast.Constant(100.0))
 
 
 def _sides(text: str) -> list[str]:
@@ -72,11 +67,11 @@ def _unless_label(side: str, names: Collection[str]) -> arithmetic.Arithmetic | 
         if re.search(r"(?<!\w)\d|[-+−]", side):
             raise
         return None
-    return formula if formula.names and not isinstance(formula.tree, ast.Name) else None
+    return formula if formula.names and formula.tree.operands else None
 
 
 def _parse(text: str, names: Collection[str]) -> arithmetic.Arithmetic:
-    text = re.sub(r"^([-+]) +", r"\1", plain(text, names).strip())
+    text = re.sub(r"^([-+]) +", r"\1", notation.plain(text, names).strip())
     if scientific := _POWER_OF_TEN.fullmatch(text):
         text = f"{scientific[1]}e{scientific[3]}"
     try:

@@ -1,29 +1,29 @@
 """Changes one term of a formula, so that a diagnosis can be tried before it is given."""
 
-import ast
-import copy
 from collections.abc import Iterator
 from dataclasses import replace
 
-import numpy as np
-
 from mlecore.expressions.arithmetic import Arithmetic
+from mlecore.expressions.grammar import Tree
+
+_SUMS = ("+", "-")
 
 
-def terms(formula: Arithmetic) -> Iterator[ast.expr]:
+def terms(formula: Arithmetic) -> Iterator[Tree]:
     """All that is added or subtracted, without its sign. The outermost terms come first."""
-    for node in ast.walk(formula.tree):
-        if isinstance(node, ast.BinOp) and _is_sum(node):
-            for side in [node.right] if _is_sum(node.left) else [node.left, node.right]:
-                yield side.operand if isinstance(side, ast.UnaryOp) else side
+    trees = [formula.tree]
+    for tree in trees:
+        trees += tree.operands
+        if tree.head in _SUMS:
+            left, right = tree.operands
+            for side in [right] if left.head in _SUMS else [left, right]:
+                yield side.operands[0] if side.head == "negative" else side
 
 
-def scaled(formula: Arithmetic, term: ast.expr, factor: float) -> Arithmetic:
+def scaled(formula: Arithmetic, term: Tree, factor: float) -> Arithmetic:
     """`formula` with one of its `terms` multiplied by `factor`."""
-    product = ast.BinOp(ast.Constant(np.float64(factor)), ast.Mult(), term)
-    # deepcopy takes what its memo holds for an object in place of a copy.
-    return replace(formula, tree=copy.deepcopy(formula.tree, {id(term): product}))
 
+    def rebuilt(tree: Tree) -> Tree:
+        return Tree("*", Tree(factor), term) if tree is term else Tree(tree.head, *map(rebuilt, tree.operands))
 
-def _is_sum(node: ast.expr) -> bool:
-    return isinstance(node, ast.BinOp) and isinstance(node.op, ast.Add | ast.Sub)
+    return replace(formula, tree=rebuilt(formula.tree))

@@ -1,8 +1,7 @@
 """Writes a tree of arithmetic as LaTeX. Only numbers, known names and fixed commands can reach the result."""
 
-import ast
-
 from mlecore.expressions.arithmetic import GREEK
+from mlecore.expressions.grammar import Tree
 from mlecore.formatting import latex, number
 
 _SUM, _PRODUCT, _POWER, _ATOM = range(4)
@@ -25,7 +24,7 @@ _OPERATORS = {
 }
 
 
-def typeset(tree: ast.expr) -> str:
+def typeset(tree: Tree) -> str:
     return _written(tree)[0]
 
 
@@ -33,33 +32,31 @@ def symbol(name: str) -> str:
     return rf"\{name}" if name in (*GREEK.values(), "pi") else name
 
 
-def _written(tree: ast.expr) -> tuple[str, int]:
+def _written(tree: Tree) -> tuple[str, int]:
     """The LaTeX, and how firmly it holds together."""
     match tree:
-        case ast.Constant(value=float(value)):
+        case Tree(float(value)):
             text = latex(number(value, 15))
             return text, _PRODUCT if r"\times" in text else _ATOM
-        case ast.Name(id=name):
+        case Tree(str(name), ()):
             return symbol(name), _ATOM
-        case ast.UnaryOp(operand=operand):
+        case Tree("negative", [operand]):
             return f"-{_held(operand, _PRODUCT)}", _SUM
-        case ast.BinOp(left, ast.Add() | ast.Sub() as sign, right):
-            return f"{typeset(left)} {'+' if isinstance(sign, ast.Add) else '-'} {_held(right, _PRODUCT)}", _SUM
-        case ast.BinOp(left, ast.Mult(), right):
+        case Tree("+" | "-" as sign, [left, right]):
+            return f"{typeset(left)} {sign} {_held(right, _PRODUCT)}", _SUM
+        case Tree("*", [left, right]):
             first, second = _held(left, _PRODUCT), _held(right, _PRODUCT)
             # Side by side, 2 and 3 would look like 23, and 2 and ½ like two and a half.
             needs_sign = second[0].isdigit() or second.startswith(r"\frac")
             return first + (r" \times " if needs_sign else " ") + second, _PRODUCT
-        case ast.BinOp(left, ast.Div(), right):
+        case Tree("/", [left, right]):
             return rf"\frac{{{typeset(left)}}}{{{typeset(right)}}}", _PRODUCT
-        case ast.BinOp(left, ast.Pow(), right):
+        case Tree("^", [left, right]):
             return f"{_held(left, _ATOM)}^{{{typeset(right)}}}", _POWER
-        case ast.Call(func=ast.Name(id=name), args=arguments):
-            return _call(name, arguments), _POWER
-    raise AssertionError(f"{type(tree).__name__} is not arithmetic")
+    return _call(str(tree.head), tree.operands), _POWER
 
 
-def _call(name: str, arguments: list[ast.expr]) -> str:
+def _call(name: str, arguments: tuple[Tree, ...]) -> str:
     if name in ("factorial", "lfactorial"):
         factorial = f"{_held(arguments[0], _ATOM)}!"
         return factorial if name == "factorial" else rf"\log{_bracketed(factorial)}"
@@ -68,7 +65,7 @@ def _call(name: str, arguments: list[ast.expr]) -> str:
     return _OPERATORS.get(name, rf"\operatorname{{{name}}}") + _bracketed(", ".join(map(typeset, arguments)))
 
 
-def _held(tree: ast.expr, firmness: int) -> str:
+def _held(tree: Tree, firmness: int) -> str:
     text, own = _written(tree)
     return text if own >= firmness else _bracketed(text)
 

@@ -7,7 +7,7 @@ import pytest
 from scipy import stats
 
 from mlecore.errors import DataError
-from mlecore.expressions.arithmetic import evaluate_number, parse
+from mlecore.expressions.arithmetic import finite_value, parse
 
 
 @pytest.mark.parametrize(
@@ -33,13 +33,18 @@ from mlecore.expressions.arithmetic import evaluate_number, parse
     ],
 )
 def test_numbers(text, expected):
-    assert evaluate_number(text) == pytest.approx(expected, rel=1e-12, abs=0)
+    assert finite_value(parse(text)) == pytest.approx(expected, rel=1e-12, abs=0)
 
 
 def test_names_may_be_keywords_greek_letters_dotted_or_backquoted():
     parsed = parse("λ + lambda*mu + `a × b`/Sepal.Length + e", ["lambda", "μ", "a × b", "Sepal.Length", "e", "unused"])
     assert parsed.names == ("lambda", "μ", "a × b", "Sepal.Length", "e")
     assert parsed.evaluate({"lambda": 2, "μ": 3, "a × b": 8, "Sepal.Length": 4, "e": 100}) == 110
+
+
+def test_a_backquoted_name_is_never_a_sign_or_a_function():
+    parsed = parse("`-` - `(` + log(`factorial`)", ["-", "(", "factorial"])
+    assert parsed.evaluate({"-": 5, "(": 2, "factorial": 1}) == 3
 
 
 def test_any_name_is_a_variable_when_none_are_given():
@@ -75,7 +80,11 @@ def test_whole_numbers_do_not_wrap_round():
         ("__import__(x)", "no function"),
         ("1+" * 300 + "1", "limit is 500"),
         ("(" * 100 + "1" + ")" * 100, "nested"),
-        ("-" * 400 + "1", "chained"),
+        ("-" * 400 + "1", "nested"),
+        ("1+" * 200 + "1", "chained"),
+        ("log((x", "2 brackets"),
+        ("!x", "factorial"),
+        ("x!2", r"!\*2"),
     ],
 )
 def test_mistakes_get_a_hint(text, hint):
@@ -86,7 +95,7 @@ def test_mistakes_get_a_hint(text, hint):
 @pytest.mark.parametrize("text", ["9^9^9", "1/0", "log(-1)", "(-8)^0.5", "(9^99)!", "lgamma(-0.5)"])
 def test_what_has_no_finite_value_is_refused(text):
     with pytest.raises(DataError, match="no finite value"):
-        evaluate_number(text)
+        finite_value(parse(text))
 
 
 def test_any_text_gives_a_value_or_a_hint():
