@@ -21,6 +21,11 @@ def cauchy(location):
     return stats.cauchy.logpdf(CLUSTERS, np.asarray(location)[..., None]).sum(-1)
 
 
+def correlation(hill):
+    cov = hill.landscape.cov
+    return cov[0, 1] / math.sqrt(cov[0, 0] * cov[1, 1])
+
+
 def test_each_problems_top_is_the_true_one():
     line = stats.norm.logpdf(
         residuals := HEIGHTS["height"] - LINE.intercept - LINE.slope * HEIGHTS["weight"], 0, residuals.std(ddof=0)
@@ -78,11 +83,11 @@ def test_bfgs_steps_into_negative_sigma_and_the_log_cures_it():
 def test_a_loose_tolerance_stops_on_the_ridge_and_centring_cures_it():
     failed, cured = race.narrow_ridge(False), race.narrow_ridge(True)
     assert failed.best.stop == cured.best.stop == Stop.CONVERGED
-    assert failed.problem.correlation < -0.99
+    assert correlation(failed.problem) < -0.99
     assert failed.shortfall(failed.best) > 10
     assert cured.best.steps[0].loglik == pytest.approx(failed.best.steps[0].loglik, rel=1e-3)
     assert cured.arrived(cured.best)
-    assert cured.problem.correlation == pytest.approx(0, abs=1e-5)
+    assert correlation(cured.problem) == pytest.approx(0, abs=1e-5)
     assert np.ptp(np.diag(cured.problem.landscape.cov)) < 1e-6
     assert cured.best.end.point[1] / HEIGHTS["weight"].std(ddof=0) == pytest.approx(LINE.slope, abs=LINE.stderr / 20)
 

@@ -1,8 +1,8 @@
 """The hills on which the optimisers race."""
 
 import math
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cache, cached_property
 from typing import Any
 
@@ -11,7 +11,9 @@ import numpy as np
 from mlecore.charts import surface
 from mlecore.charts.landscape import Landscape
 from mlecore.charts.windows import Window
-from mlecore.domains import POSITIVE, REAL
+from mlecore.domains import POSITIVE
+from mlecore.expressions import arithmetic
+from mlecore.expressions.graph import Node, evaluate
 from mlecore.families import FAMILIES, Parameter
 from mlecore.optimize.search import search
 from mlecore.tables.datasets import DATASETS
@@ -19,8 +21,7 @@ from mlecore.tables.datasets import DATASETS
 CLUSTERS = (-5.2, -4.4, -3.9, 2.8, 3.4, 3.9, 4.6, 5.5)
 WAITS = (0.7, 1.2, 2.2, 3.4, 4.4, 5.1, 6.0, 7.3)
 
-_NORMAL, _POISSON = FAMILIES["normal"], FAMILIES["poisson"]
-_MU, _SIGMA = _NORMAL.parameters
+_MU, _SIGMA = FAMILIES["normal"].parameters
 _LINE = (Parameter("a", "α", r"\alpha", "intercept"), Parameter("b", "β", r"\beta", "slope"))
 
 
@@ -29,7 +30,9 @@ class Problem:
     """A log-likelihood with the part of it to draw. The rows hold y and, for a regression, x."""
 
     parameters: tuple[Parameter, ...]
-    term: Callable[..., Any]
+    family: str
+    arguments: tuple[str, ...]
+    """The family's parameters, as arithmetic in the problem's own. The scripts show them as they are written here."""
     rows: Mapping[str, np.ndarray]
     labels: tuple[str, str]
     """The axes of the picture of the data."""
@@ -38,8 +41,18 @@ class Problem:
     near_top: tuple[float, ...]
     """A point on the highest peak, from which its top is found."""
     drops: tuple[float, ...] = (3, 10, 30, 100, 300, 1000, 10_000)
-    mean: Callable[..., Any] | None = None
-    """A regression's curve, from x and the parameters."""
+    held: Mapping[str, float] = field(default_factory=dict)
+
+    def term(self, row: Mapping[str, Any], *theta: Any) -> Any:
+        return FAMILIES[self.family].logpdf(row["y"], *self._arguments_at(row, theta))
+
+    def _arguments_at(self, row: Mapping[str, Any], theta: Sequence[Any]) -> list[Any]:
+        values = {parameter.name: value for parameter, value in zip(self.parameters, theta, strict=True)}
+        return evaluate(self._graphs, {**row, **self.held, **values})
+
+    @cached_property
+    def _graphs(self) -> list[Node]:
+        return [arithmetic.parse(text, None).graph for text in self.arguments]
 
     def loglik(self, theta: np.ndarray) -> float:
         """NaN outside the parameter space, as a function written by hand would give."""
@@ -50,7 +63,7 @@ class Problem:
 
     def curve(self, at: Any, *theta: Any) -> Any:
         """What the parameters say about the data: a density over y, or a mean over x."""
-        return self.mean(at, *theta) if self.mean else np.exp(self.term({"y": at}, *theta))
+        return self._arguments_at({"x": at}, theta)[0] if "x" in self.rows else np.exp(self.term({"y": at}, *theta))
 
     @cached_property
     def landscape(self) -> Landscape:
@@ -69,12 +82,6 @@ class Problem:
         """The log-likelihood curve of a problem with one parameter."""
         return surface.curve(replace(self.landscape, cov=None), self.windows[0])
 
-    @property
-    def correlation(self) -> float:
-        """Between the estimates of the first two parameters."""
-        cov = self.landscape.cov
-        return math.nan if cov is None else float(cov[0, 1] / math.sqrt(cov[0, 0] * cov[1, 1]))
-
 
 def _windows(*ends: Sequence[float]) -> tuple[Window, ...]:
     return tuple(Window(low, high) for low, high in ends)
@@ -86,11 +93,8 @@ def _rows(key: str, **columns: str) -> dict[str, np.ndarray]:
 
 
 def _normal() -> Problem:
-    def term(row: Mapping[str, Any], mu: Any, sigma: Any) -> Any:
-        return _NORMAL.logpdf(row["y"], mu, sigma)
-
     rows, windows = _rows("normal_sample", y="value"), _windows((20, 75), (2, 32))
-    return Problem((_MU, _SIGMA), term, rows, ("value", "density"), windows, (28, 6), (50, 9))
+    return Problem((_MU, _SIGMA), "normal", ("mu", "sigma"), rows, ("value", "density"), windows, (28, 6), (50, 9))
 
 
 def _normal_from_afar() -> Problem:
@@ -98,50 +102,38 @@ def _normal_from_afar() -> Problem:
 
 
 def _log_sigma() -> Problem:
-    def term(row: Mapping[str, Any], mu: Any, log_sigma: Any) -> Any:
-        return _NORMAL.logpdf(row["y"], mu, np.exp(log_sigma))
-
-    parameters = (_MU, Parameter("log_sigma", "log σ", r"\log\sigma", ""))
-    windows = _windows((-8, 75), (-0.6, 4.6))
-    return replace(problem("normal"), parameters=parameters, term=term, windows=windows, start=(0, 0), near_top=(50, 2))
+    return replace(
+        problem("normal"),
+        parameters=(_MU, Parameter("log_sigma", "log σ", r"\log\sigma", "")),
+        arguments=("mu", "np.exp(log_sigma)"),
+        windows=_windows((-8, 75), (-0.6, 4.6)),
+        start=(0, 0),
+        near_top=(50, 2),
+    )
 
 
 def _gamma() -> Problem:
-    def term(row: Mapping[str, Any], shape: Any, scale: Any) -> Any:
-        return FAMILIES["gamma"].logpdf(row["y"], shape, 1 / scale)
-
     rows = {"y": _rows("rivers", y="length")["y"] / 100}
     parameters = (
         Parameter("shape", "k", "k", "shape", POSITIVE),
         Parameter("scale", "θ", r"\theta", "scale", POSITIVE),
     )
     labels, windows = ("length, in hundreds of miles", "density"), _windows((0.2, 9), (0.2, 9))
-    return Problem(parameters, term, rows, labels, windows, (7, 6), (2.5, 2.5))
+    return Problem(parameters, "gamma", ("shape", "(1 / scale)"), rows, labels, windows, (7, 6), (2.5, 2.5))
 
 
 def _counts() -> Problem:
-    def mean(x: Any, a: Any, b: Any) -> Any:
-        return np.exp(a + b * x)
-
-    def term(row: Mapping[str, Any], a: Any, b: Any) -> Any:
-        return _POISSON.logpdf(row["y"], mean(row["x"], a, b))
-
     rows = _rows("crabs", x="width", y="satellites")
     rows["x"] = (rows["x"] - 26) / 2
     labels, windows = ("(width − 26 cm) ÷ 2", "satellites"), _windows((-1.5, 2.6), (-0.9, 1.2))
-    return Problem(_LINE, term, rows, labels, windows, (-0.8, -0.5), (1, 0.3), mean=mean)
+    return Problem(_LINE, "poisson", ("np.exp(a + b * x)",), rows, labels, windows, (-0.8, -0.5), (1, 0.3))
 
 
 def _line() -> Problem:
-    def mean(x: Any, a: Any, b: Any, *_: Any) -> Any:
-        return a + b * x
-
-    def term(row: Mapping[str, Any], a: Any, b: Any, sigma: Any) -> Any:
-        return _NORMAL.logpdf(row["y"], mean(row["x"], a, b), sigma)
-
     rows, windows = _rows("heights_weights", x="weight", y="height"), _windows((0, 60), (-0.05, 0.5), (0.2, 6))
-    drops = (10, 100, 1000, 10_000, 100_000)
-    return Problem((*_LINE, _SIGMA), term, rows, ("weight", "height"), windows, (10, 0, 1), (40, 0.2, 2), drops, mean)
+    labels, drops = ("weight", "height"), (10, 100, 1000, 10_000, 100_000)
+    arguments = ("a + b * x", "sigma")
+    return Problem((*_LINE, _SIGMA), "normal", arguments, rows, labels, windows, (10, 0, 1), (40, 0.2, 2), drops)
 
 
 def _ridge() -> Problem:
@@ -150,7 +142,7 @@ def _ridge() -> Problem:
     return replace(
         line,
         parameters=_LINE,
-        term=lambda row, a, b: line.term(row, a, b, sigma),
+        held={"sigma": sigma},
         windows=_windows((31, 48), (0.135, 0.275)),
         start=(45, 0.15),
         near_top=tuple(peak),
@@ -172,19 +164,15 @@ def _centred() -> Problem:
 
 
 def _peaks() -> Problem:
-    def term(row: Mapping[str, Any], location: Any) -> Any:
-        return FAMILIES["cauchy"].logpdf(row["y"], location, 1.0)
-
-    parameters, rows = (Parameter("location", "μ", r"\mu", "location", REAL),), {"y": np.array(CLUSTERS)}
-    return Problem(parameters, term, rows, ("value", "density"), _windows((-10, 10)), (-8,), (4,))
+    parameters, rows = (Parameter("location", "μ", r"\mu", "location"),), {"y": np.array(CLUSTERS)}
+    labels = ("value", "density")
+    return Problem(parameters, "cauchy", ("location", "1"), rows, labels, _windows((-10, 10)), (-8,), (4,))
 
 
 def _cliff() -> Problem:
-    def term(row: Mapping[str, Any], upper: Any) -> Any:
-        return FAMILIES["uniform"].logpdf(row["y"], 0.0, upper)
-
     parameters, rows = (Parameter("upper", "θ", r"\theta", "upper end", POSITIVE),), {"y": np.array(WAITS)}
-    return Problem(parameters, term, rows, ("wait, in minutes", "density"), _windows((5.5, 14)), (10,), (8,))
+    labels = ("wait, in minutes", "density")
+    return Problem(parameters, "uniform", ("0", "upper"), rows, labels, _windows((5.5, 14)), (10,), (8,))
 
 
 _BUILDERS = {

@@ -223,14 +223,14 @@ class _View:
 
     def data(self) -> None:
         problem, canvas = self.problem, self.canvas
-        y, peak = problem.rows["y"], problem.landscape.peak
-        across = Axis.around(problem.labels[0], problem.rows.get("x", y), 0.04 if problem.mean or len(y) > 20 else 0.5)
+        y, peak, has_x = problem.rows["y"], problem.landscape.peak, "x" in problem.rows
+        across = Axis.around(problem.labels[0], problem.rows.get("x", y), 0.04 if has_x or len(y) > 20 else 0.5)
         grid = np.linspace(across.low, across.high, 161)
         with np.errstate(all="ignore"):
             best = problem.curve(grid, *peak)
-        up = Axis.around(problem.labels[1], y, 0.1) if problem.mean else Axis(problem.labels[1], 0, 1.5 * best.max())
+        up = Axis.around(problem.labels[1], y, 0.1) if has_x else Axis(problem.labels[1], 0, 1.5 * best.max())
         panel = canvas.panel(across, up, "The data at this step", column=1, height=80)
-        if problem.mean:
+        if has_x:
             every = slice(None, None, -(-len(y) // _MOST_DOTS))
             panel.dots(problem.rows["x"][every], y[every], palette.DATA, size=12, opacity=0.6)
         elif len(y) > 20:
