@@ -10,6 +10,7 @@ import json
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
+from functools import partial
 from typing import Any, TypeVar
 
 import streamlit as st
@@ -99,12 +100,12 @@ def choice(
     key: str, label: str, options: Mapping[str, str], default: str | None = None, scope: str = "", width: int = 250
 ) -> str:
     """A drop-down list. `options` maps each value to its label."""
-    first = default or next(iter(options))
+    widget = partial(st.selectbox, label, list(options), format_func=options.__getitem__, width=width)
+    return _linked(widget, key, scope, default or next(iter(options)), _among(options))
 
-    def widget(**state: Any) -> Any:
-        return st.selectbox(label, list(options), format_func=options.__getitem__, width=width, **state)
 
-    return _linked(widget, key, scope, first, _among(options))
+def _pills(label: str, options: Mapping[str, str], **settings: Any) -> None:
+    st.pills(label, list(options), format_func=options.__getitem__, wrap=True, **settings)
 
 
 def segments(
@@ -116,32 +117,17 @@ def segments(
     hide_label: bool = False,
 ) -> str:
     """A row of buttons, one of which is down."""
-
-    def widget(**state: Any) -> Any:
-        return st.pills(
-            label,
-            list(options),
-            format_func=options.__getitem__,
-            required=True,
-            wrap=True,
-            label_visibility="collapsed" if hide_label else "visible",
-            **state,
-        )
-
+    widget = partial(_pills, label, options, required=True, label_visibility="collapsed" if hide_label else "visible")
     return _linked(widget, key, scope, default or next(iter(options)), _among(options))
 
 
 def several(key: str, label: str, options: Mapping[str, str], default: Sequence[str], scope: str = "") -> list[str]:
     """Any number of the options, whose values must hold no comma."""
 
-    def widget(**state: Any) -> Any:
-        return st.pills(
-            label, list(options), selection_mode="multi", format_func=options.__getitem__, wrap=True, **state
-        )
-
     def parse(text: str) -> list[str]:
         return list(dict.fromkeys(map(_among(options), filter(None, text.split(",")))))
 
+    widget = partial(_pills, label, options, selection_mode="multi")
     chosen = _linked(widget, key, scope, list(default), parse, ",".join)
     return [option for option in options if option in chosen]
 
@@ -151,12 +137,10 @@ def names(
 ) -> list[str]:
     """A drop-down list of any number of the options, whose values may be any text."""
 
-    def widget(**state: Any) -> Any:
-        return st.multiselect(label, list(options), format_func=options.__getitem__, **look, **state)
-
     def parse(text: str) -> list[str]:
         return list(map(_among(options), chosen if isinstance(chosen := json.loads(text), list) else []))
 
+    widget = partial(st.multiselect, label, list(options), format_func=options.__getitem__, **look)
     return _linked(widget, key, scope, list(default), parse, json.dumps)
 
 
@@ -164,7 +148,7 @@ def toggle(key: str, label: str, default: bool = False, scope: str = "") -> bool
     def parse(text: str) -> bool:
         return bool(["0", "1"].index(text))
 
-    return _linked(lambda **state: st.toggle(label, **state), key, scope, default, parse, lambda on: str(int(on)))
+    return _linked(partial(st.toggle, label), key, scope, default, parse, lambda on: str(int(on)))
 
 
 def _within(kind: Callable[[str], Any], low: float, high: float) -> Callable[[str], Any]:
@@ -177,9 +161,7 @@ def _within(kind: Callable[[str], Any], low: float, high: float) -> Callable[[st
 
 
 def whole(key: str, label: str, default: int, low: int, high: int, scope: str = "", step: int = 1) -> int:
-    def widget(**state: Any) -> Any:
-        return st.number_input(label, low, high, step=step, width=130, placeholder="whole number", **state)
-
+    widget = partial(st.number_input, label, low, high, step=step, width=130, placeholder="whole number")
     return _linked(widget, key, scope, default, _within(int, low, high))
 
 
@@ -192,16 +174,14 @@ def number(
     scope: str = "",
     step: float = 1.0,
 ) -> float:
-    def widget(**state: Any) -> Any:
-        return st.number_input(label, float(low), float(high), step=float(step), format="%g", width=130, **state)
-
+    widget = partial(st.number_input, label, float(low), float(high), step=float(step), format="%g", width=130)
     return _linked(widget, key, scope, float(default), _within(float, low, high), lambda v: repr(v).removesuffix(".0"))
 
 
 def text(key: str, label: str, default: str, scope: str = "", lines: bool = False, **options: Any) -> str:
     """One line of text, or a box of several."""
     widget = st.text_area if lines else st.text_input
-    return _linked(lambda **state: widget(label, **options, **state), key, scope, default, str)
+    return _linked(partial(widget, label, **options), key, scope, default, str)
 
 
 def parameters(
