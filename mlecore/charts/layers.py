@@ -49,9 +49,9 @@ class Layers:
         return Expr(f"{SETTINGS}.{name}")
 
     def table(self, **columns: Any) -> list[Expr]:
-        """Send arrays of one length, and get an expression for each, in order."""
+        """Send arrays, broadcast together and flattened, and get an expression for each, in order."""
         name = f"table{len(self._tables)}"
-        arrays = np.broadcast_arrays(*map(np.atleast_1d, columns.values()))
+        arrays = map(np.ravel, np.broadcast_arrays(*columns.values()))
         self._tables[name] = {
             column: array.astype(float) if array.dtype.kind in "biuf" else array.astype(str)
             for column, array in zip(columns, arrays, strict=True)

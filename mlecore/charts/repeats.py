@@ -35,11 +35,9 @@ class Repeats:
 
     def between(self, low: Any, high: Any, **columns: Any) -> list[Expr]:
         """The columns, for the rows whose range holds the guess. Rows that it can never reach are not sent."""
-        arrays = np.broadcast_arrays(low, high, *columns.values())
-        possible = (arrays[0] < arrays[1]) & (arrays[0] < np.inf)
-        low, high, *sent = self.canvas.table(
-            **{name: array[possible] for name, array in zip(["low", "high", *columns], arrays, strict=True)}
-        )
+        possible = (low < high) & (low < np.inf)
+        rows = {"low": low, "high": high, **columns}
+        low, high, *sent = self.canvas.table(**{name: column[possible] for name, column in rows.items()})
         return only((low <= self.guess) & (self.guess < high), *sent)
 
     def count(self, low: Any, high: Any) -> Expr:

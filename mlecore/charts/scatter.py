@@ -113,7 +113,7 @@ class Scatter:
         """A sideways normal density at each point, with a bar as long as the point's own density."""
         x, y = self.hill.rows["v"], self.hill.rows["y"]
         reach = self.canvas.value(0.55 * np.ptp(x) / len(x) * self.hill.peak[2]) / sigma
-        at, z = self.canvas.table(at=np.repeat(x, len(_BELL)), z=np.tile(_BELL, len(x)))
+        at, z = self.canvas.table(at=x[:, None], z=_BELL)
         bell = {"strokeWidth": 1.2, "interpolate": "catmull-rom", "fill": palette.GUESS, "fillOpacity": 0.12}
         centre = self._expected(at, *self.view.point)
         self.panel.line(at + reach * np.exp(-(z**2) / 2), centre + sigma * z, palette.GUESS, at, **bell)

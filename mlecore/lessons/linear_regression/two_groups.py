@@ -40,12 +40,7 @@ def residuals_by_slope(x: Any, y: Any) -> Figure:
     heights = np.array([np.histogram(row, edges, density=True)[0] for row in residuals])
     across, up = Axis("residual", edges[0], edges[-1]), Axis("density", 0, 1.1 * heights.max())
     shape = canvas.panel(across, up, "Its residuals, and the bell that fits them best", 1, 240)
-    at, left, right, height = canvas.table(
-        at=np.repeat(slopes, _BINS),
-        left=np.tile(edges[:-1], len(slopes)),
-        right=np.tile(edges[1:], len(slopes)),
-        height=heights.ravel(),
-    )
+    at, left, right, height = canvas.table(at=slopes[:, None], left=edges[:-1], right=edges[1:], height=heights)
     left, right, height = only(at == slope, left, right, height)
     shape.rectangles(left, 0, right, height, palette.DATA)
     (var_x, covariance), (_, var_y) = (map(canvas.value, row) for row in np.cov(x, y, bias=True))

@@ -79,17 +79,9 @@ def one_at_a_time(fit: Fit, label: str) -> Figure:
 
     x_axis = Axis(title_of(hill.parameters[0]), window.low, window.high)
     curves = canvas.panel(x_axis, Axis("likelihood ÷ its maximum", 0, 1.05), "The likelihood so far", 1)
-    index, value, height = canvas.table(
-        index=np.repeat(order, len(values)), value=np.tile(values, count), height=relative.ravel()
-    )
+    index, value, height = canvas.table(index=order[:, None], value=values, height=relative)
     before = only(index == np.maximum(used_now - 1, 1), value, height)
-    curves.line(
-        before[0],
-        before[1],
-        palette.DATA,
-        strokeWidth=1.5,
-        strokeDash=palette.DASHED,
-    )
+    curves.line(before[0], before[1], palette.DATA, strokeWidth=1.5, strokeDash=palette.DASHED)
     now = only(index == used_now, value, height)
     curves.area(now[0], now[1], palette.MAXIMUM)
     curves.line(now[0], now[1], palette.MAXIMUM)

@@ -38,8 +38,8 @@ def among_simulated(fit: Fit, label: str, found: Company) -> Figure:
     edges, heights = histogram(model.y, outcomes)
     others = np.array([np.histogram(y, edges)[0] / (fit.n * np.diff(edges)) for y in found.samples])
     data = _data_panel(canvas, outcomes, edges, heights, others.max(), c, "The data, and one simulated sample")
-    sample, step = np.meshgrid(np.arange(1, len(others) + 1), np.repeat(edges, 2)[1:-1], indexing="ij")
-    at, *columns = canvas.table(at=sample.ravel(), x=step.ravel(), height=np.repeat(others, 2, axis=1).ravel())
+    sample = np.arange(1, len(others) + 1)[:, None]
+    at, *columns = canvas.table(at=sample, x=np.repeat(edges, 2)[1:-1], height=np.repeat(others, 2, axis=1))
     x, height = only(at == pick, *columns)
     data.line(x * c, height / c, palette.GUESS)
 

@@ -111,13 +111,12 @@ def two_divisors(found: experiments.Divisors) -> Figure:
     means.line(along, VARIANCE * (along - 1) / along, palette.MAXIMUM, strokeWidth=1.5)
     means.text(6, VARIANCE * 5 / 6, "truth × (n − 1) ÷ n", align="left", dx=6, dy=20)
     means.vertical(n, palette.GUESS, strokeWidth=2.5)
-    size, left = np.meshgrid(SMALL_SIZES, VARIANCE_EDGES[:-1], indexing="ij")
     for which, (pile, (divisor, colour, shape, name)) in enumerate(zip(piles, kinds, strict=True)):
         mean = entry(canvas, found.means[which], n - first)
         canvas.readout(
             f"Mean, dividing by {divisor}", _with_error(mean, entry(canvas, found.errors[which], n - first)), name
         )
-        at, *columns = canvas.table(size=size.ravel(), left=left.ravel(), share=found.shares[which].ravel())
+        at, *columns = canvas.table(size=SMALL_SIZES[:, None], left=VARIANCE_EDGES[:-1], share=found.shares[which])
         edge, share = only(at == n, *columns)
         pile.rectangles(edge + 0.5, 0, edge + VARIANCE_EDGES[1] - 0.5, share, colour)
         pile.horizontal(0, palette.DATA, strokeWidth=1)
@@ -186,9 +185,8 @@ def wrong_model(found: experiments.WrongModel, family: str) -> Figure:
     rungs = canvas.panel(
         Axis("mean count", 0.5, 8), _RUNG_AXIS, f"{title} intervals, first {RUNGS} samples", height=310
     )
-    ratios, rows = np.meshgrid(RATIOS, np.arange(RUNGS), indexing="ij")
     at, *columns = canvas.table(
-        at=ratios.ravel(), row=rows.ravel(), mid=found.estimates[which].ravel(), se=found.se[which].ravel()
+        at=RATIOS[:, None], row=np.arange(RUNGS), mid=found.estimates[which], se=found.se[which]
     )
     row, mid, se = only(at == ratio, *columns)
     reach = se * entry(canvas, multiplier(PERCENTS / 100), level - PERCENTS[0])
@@ -198,11 +196,10 @@ def wrong_model(found: experiments.WrongModel, family: str) -> Figure:
     scores = canvas.panel(*axes, "Coverage: drag sideways", 1, 310)
     scores.horizontal(level, palette.GUESS, strokeDash=palette.DOTTED, strokeWidth=2)
     scores.vertical(ratio, palette.GUESS, strokeWidth=2.5)
-    ratios, percents = np.meshgrid(RATIOS, PERCENTS, indexing="ij")
     for shares, errors, (title, colour, shape) in zip(
         _percent(found.shares), _percent(found.errors), models, strict=True
     ):
-        at, *columns = canvas.table(at=percents.ravel(), x=ratios.ravel(), share=shares.ravel(), error=errors.ravel())
+        at, *columns = canvas.table(at=PERCENTS, x=RATIOS[:, None], share=shares, error=errors)
         x, share, error = only(at == level, *columns)
         scores.line(x, share, colour)
         scores.dots(x, share, colour, shape=shape, size=80)
