@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -18,10 +17,10 @@ from mlecore.practice.climb import Climb
 _HEIGHT = 220
 
 
-def climb_view(climb: Climb, start: Sequence[float] | None = None, revealed: bool = False) -> Figure:
+def climb_view(climb: Climb, revealed: bool = False) -> Figure:
     """The data under a guess, and its log-likelihood. Until `revealed`, neither the peak nor its height is sent."""
     hill = climb.hill if revealed else replace(climb.hill, peak=(), top=0.0, cov=None)
-    view = LinkedView("guess", hill, start or climb.start, climb.ranges)
+    view = LinkedView("guess", hill, climb.start, climb.ranges)
     (_draw_scatter if climb.fit.built_in.regression else _draw_sample)(view, climb)
     # A lone value belongs to the first lesson, which has no logarithms.
     plain = climb.fit.n == 1

@@ -53,8 +53,7 @@ def expected_count(alpha: float, beta: float, x: float) -> Number:
 
 @sheet.add("rate_ratio", "Rate ratio", beta=between(0.25, 0.1, 0.5, 0.05), change=between(3, 2, 5))
 def rate_ratio(beta: float, change: float) -> Number:
-    mean = np.exp
-    answer = float(mean(beta * change) / mean(0.0))
+    answer = math.exp(beta * change)
     return Number(
         question=f"In a Poisson regression with a log link, the slope for nitrate is {beta:g}. By what factor does "
         f"the expected count grow when nitrate rises by {change:g} units?",
