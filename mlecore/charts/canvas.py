@@ -1,7 +1,5 @@
 """Collects the panels, controls and read-outs of one chart."""
 
-from __future__ import annotations
-
 import re
 from dataclasses import replace
 from typing import Any, TypeVar

@@ -1,7 +1,5 @@
 """A log-likelihood over two parameters, drawn as a hill seen from above."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Sequence
 from typing import Any

@@ -4,8 +4,6 @@ All of this is Vega that Vega-Lite passes through but that its schema does not a
 module. The browser tests guard it.
 """
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any

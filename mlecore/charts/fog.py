@@ -1,7 +1,5 @@
 """Discovery: a panel lies under fog, which clears wherever the learner's guess has been."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from typing import Any
 

@@ -1,7 +1,5 @@
 """What stands above a canvas's panels: read-outs in large type, and the legend."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from contextlib import nullcontext
 from dataclasses import dataclass

@@ -4,8 +4,6 @@ Numbers, arrays and text given here travel as data and never enter the spec. So 
 expression, and the browser redraws for new data without rebuilding the chart.
 """
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Mapping
 from contextlib import AbstractContextManager, contextmanager
 from typing import Any

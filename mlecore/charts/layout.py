@@ -4,8 +4,6 @@ Vega-Lite's own concatenation does not follow the screen's width, so every panel
 placed by the expressions made here. Sizes are in pixels at zoom 1.
 """
 
-from __future__ import annotations
-
 from collections.abc import Callable, Sequence
 from typing import Any
 

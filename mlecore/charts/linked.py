@@ -1,7 +1,5 @@
 """The linked view: the data under the current guess, beside the likelihood curve or surface on which it is dragged."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Sequence
 from functools import cached_property, reduce
 from typing import Any, Literal

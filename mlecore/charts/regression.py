@@ -1,7 +1,5 @@
 """The linked view of a regression: a scatter with the guessed curve, beside the likelihood of its coefficients."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import replace
 

@@ -4,8 +4,6 @@ Each repeat has one random number, which fixes its place in the distribution. As
 step by step, so the browser needs only the guesses at which it steps.
 """
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from typing import Any
 

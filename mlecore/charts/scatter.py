@@ -1,7 +1,5 @@
 """The data panel of a regression, from which a step takes the marks that it has explained."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Sequence
 from typing import Any

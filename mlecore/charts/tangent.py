@@ -1,7 +1,5 @@
 """The log-likelihood of one parameter with its tangent, beside its slope."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 
 import numpy as np

@@ -1,7 +1,5 @@
 """The chart of an exercise whose hill stays hidden until it is climbed."""
 
-from __future__ import annotations
-
 from dataclasses import replace
 from typing import Any
 

@@ -1,7 +1,5 @@
 """Python's side of the exchange with the scripts in `js/`, which keep the view and write the address."""
 
-from __future__ import annotations
-
 import itertools
 from functools import cache
 from pathlib import Path

@@ -4,8 +4,6 @@ The browser keeps a chart's values, under a key that names the step and its data
 asks, so that a drag costs the server nothing.
 """
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from typing import Any
 

@@ -1,7 +1,5 @@
 """Choosing what to fit to the loaded table."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 

@@ -4,8 +4,6 @@
 separate memory, and so a fresh default, for each value of something else, such as the chosen family.
 """
 
-from __future__ import annotations
-
 import json
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence

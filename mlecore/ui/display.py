@@ -1,7 +1,5 @@
 """Puts prose and tables on the page, and holds answers back."""
 
-from __future__ import annotations
-
 import html
 import re
 from collections.abc import Iterable, Iterator, Sequence

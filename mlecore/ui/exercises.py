@@ -1,7 +1,5 @@
 """The exercise card: a question, an answer, a diagnosis, hints one at a time, and a worked solution."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from itertools import pairwise
 from typing import Any

@@ -1,7 +1,5 @@
 """The tables, explanations and downloads of the Your data page."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 

@@ -3,8 +3,6 @@
 Each page calls this itself, because a deep link to a cold server does not run app.py.
 """
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path

@@ -1,7 +1,5 @@
 """A lesson is a short row of steps, of which one is shown at a time, a recap, and some steps that go further."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any

@@ -1,7 +1,5 @@
 """The text of a link. docs/links.md has the format."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Mapping
 from urllib.parse import urlencode

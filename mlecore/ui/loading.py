@@ -1,7 +1,5 @@
 """Taking in a visitor's table: an upload, pasted text or an example."""
 
-from __future__ import annotations
-
 import streamlit as st
 
 from mlecore.paths import SITE

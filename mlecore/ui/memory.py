@@ -3,8 +3,6 @@
 Every control reads its value from here and writes its changes here, as the text that a link would hold.
 """
 
-from __future__ import annotations
-
 import secrets
 from dataclasses import dataclass, field
 from typing import Any

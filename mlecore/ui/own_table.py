@@ -1,7 +1,5 @@
 """The table that a visitor loaded, and what has been worked out from it. It lives in their seat and nowhere else."""
 
-from __future__ import annotations
-
 import secrets
 from collections.abc import Callable
 from contextlib import suppress

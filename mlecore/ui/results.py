@@ -1,7 +1,5 @@
 """A fit's figures, as words and as a table."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Sequence
 

@@ -1,7 +1,5 @@
 """Showing how a visitor's table was read, and letting them correct it."""
 
-from __future__ import annotations
-
 import datetime
 import re
 from collections.abc import Callable, Mapping

@@ -1,7 +1,5 @@
 """The view being drawn: what its link asks for, and what is on it. The address and the share link are made from it."""
 
-from __future__ import annotations
-
 import hashlib
 import secrets
 from collections.abc import Callable, Iterator

@@ -1,7 +1,5 @@
 """Charts for the lesson on generalised linear models, beyond the linked view itself."""
 
-from __future__ import annotations
-
 from typing import Any
 
 import numpy as np

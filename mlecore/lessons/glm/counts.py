@@ -1,7 +1,5 @@
 """Figures for the lesson on generalised linear models."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 
 import numpy as np

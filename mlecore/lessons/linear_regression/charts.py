@@ -1,7 +1,5 @@
 """The pictures of the lesson on linear regression, each with one more idea than the last."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any

@@ -1,7 +1,5 @@
 """The slow, visible ways to a maximum that the first lessons walk through."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass

@@ -1,7 +1,5 @@
 """Charts of the slow ways to a maximum: multiplying, taking logs, searching a grid and following the slope."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from typing import Any
 

@@ -1,7 +1,5 @@
 """A thousand imaginary surveys, of which few match all the counts."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from typing import Any
 

@@ -1,7 +1,5 @@
 """The charts that only the lesson on the normal distribution draws."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 
 import numpy as np

@@ -1,7 +1,5 @@
 """Searches replayed on their hill, beside the curve that each step implies and the distance still to go."""
 
-from __future__ import annotations
-
 from dataclasses import replace
 from typing import Any
 

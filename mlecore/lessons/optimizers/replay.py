@@ -1,7 +1,5 @@
 """Plays a recorded search back in the browser, one step at a time."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 
 import numpy as np

@@ -1,7 +1,5 @@
 """Charts about a single observation."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 
 import numpy as np

@@ -1,7 +1,5 @@
 """The likelihood of one observation, over a family's first parameter with any others held."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Callable, Sequence
 

@@ -1,7 +1,5 @@
 """A hundred imaginary plots of seedlings."""
 
-from __future__ import annotations
-
 import numpy as np
 
 from mlecore.charts import palette, text

@@ -1,7 +1,5 @@
 """Charts that put a log-likelihood beside something that it can be compared with."""
 
-from __future__ import annotations
-
 from typing import Any
 
 import numpy as np

@@ -3,8 +3,6 @@
 The examples are fixed and few, so each chart is made once.
 """
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from functools import cache
 from typing import Any

@@ -1,7 +1,5 @@
 """Charts of many samples from a known truth: the spread of their estimates, and the coverage of their intervals."""
 
-from __future__ import annotations
-
 from typing import Any
 
 import numpy as np
