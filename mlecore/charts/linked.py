@@ -61,6 +61,8 @@ class LinkedView:
         self.canvas, self.landscape, self.drop, self.discovery = Canvas(name, discovery), landscape, drop, discovery
         self.ranges = ranges or windows(landscape, drop, [start] if start else [])
         self.start = start or first_guess(landscape, self.ranges)
+        #: The point that the data panel makes room for.
+        self.opening = self.start
         self.axes = self._axes()
         self.guess = [
             self.canvas.control(_short_title(parameter), value, axis, parameter.domain)

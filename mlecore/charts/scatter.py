@@ -43,7 +43,7 @@ class Scatter:
         a, b = (self.hill.peak or view.start)[:2]
         seen, line = _observed(self._dots), a + b * self._dots.rows["v"]
         # The opening guess gets room too, as long as that does not squeeze the data.
-        opening = self.link.inverse(view.start[0] + view.start[1] * self._dots.rows["v"])
+        opening = self.link.inverse(view.opening[0] + view.opening[1] * self._dots.rows["v"])
         near = Axis.around(None, seen, 0.3)
         self.y = Axis.around(
             y_label, np.r_[seen, self.link.inverse(line), np.clip(opening, near.low, near.high)], margin

@@ -110,6 +110,7 @@ class _Centring(LinkedView):
         ranges = windows(hill)
         start = first_guess(self.other, self.other_ranges) if starts_centred else first_guess(hill, ranges)
         super().__init__("guess", hill, start, ranges)
+        self.opening = first_guess(hill, ranges)
         intercept, slope = self.guess[:2]
         moved = intercept + choose(self.centred.ticked, 1, -1) * slope * self.canvas.value(self._mean)
         intercept.on(self.centred.clicks, vega("toNumber(format({}, '.12~g'))", moved))
