@@ -44,8 +44,8 @@ def show_plots(start: float, formula: bool) -> None:
 def plots() -> None:
     lesson.brief(
         f"You mark out one square metre of a field, and find {ONE_PLOT} seedlings in this plot. The next plot might "
-        "hold 1, or 6. What is the mean count over the whole field? To test a guess, imagine a field where it is "
-        "true, with seeds falling at random.",
+        "hold 1, or 6. What is the average count, or *mean*, over the whole field? To test a guess, imagine a field "
+        "where it is true, with seeds falling at random.",
         f"Change your guess at the mean. Which guesses often give a plot like yours, with exactly {ONE_PLOT}?",
     )
     show_plots(0.8, formula=False)
@@ -69,7 +69,7 @@ def poisson() -> None:
     )
     show_plots(3.5, formula=True)
     answer(
-        "It does, apart from the luck of these 100 plots. So there is no need to scatter any more seeds. For λ = 3.5 "
+        "They do, apart from the luck of these 100 plots. So there is no need to scatter any more seeds. For λ = 3.5 "
         f"the formula gives exactly {ONE_PLOT} a probability of {chance_of_the_plot(3.5):.3f}, or about "
         f"{PLOTS * chance_of_the_plot(3.5):.0f} plots in 100."
     )

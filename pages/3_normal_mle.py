@@ -129,15 +129,17 @@ def fit_by_hand() -> None:
             if sample.truth
             else "The method works for any number of values. "
         )
-        + f"The pink dashed bell is a rival’s guess, μ = {number(values[0], 7)} and σ = {number(values[1], 7)}. It "
+        + "A large sample is drawn as a [[histogram]], whose area is 1, like a bell’s. "
+        f"The pink dashed bell is a rival’s guess, μ = {number(values[0], 7)} and σ = {number(values[1], 7)}. It "
         f"scores {fixed(loglik_at(sample.y, *values), 1)}.",
-        "Match your bell to the histogram, whose area is 1 too, and commit. How far ahead of the rival are you?",
+        "Match your bell to the grey data, and commit. How far ahead of the rival are you?",
     )
     candidates = [*truth_of(sample), Candidate("Rival", values, palette.RIVAL)]
     drop = max(9, 0.3 * fit.n)
     show(sample_view(fit, sample.label, candidates, drop=drop, regions=False, terms=False, discovery=True))
     answer(
-        f"The top is at {estimates(fit)}."
+        f"The top is at {estimates(fit)}, where you would be "
+        f"{fixed(fit.loglik - loglik_at(sample.y, *values), 1)} ahead of the rival."
         + (
             f" The secret bell, dashed green and a cross on the map, had μ = {number(sample.truth[0], 7)} and σ = "
             f"{number(sample.truth[1], 7)}. The estimate scores better than the truth itself, because it is tuned to "

@@ -108,7 +108,7 @@ def line() -> None:
     lesson.brief(
         "Every line is one point on a map, with the intercept across and the slope up. The log-likelihood makes a "
         "hill on it, as it did for a single bell. The four sideways bells show the scatter that your guess expects. "
-        "The intercept is the line’s height at x = 0, which may be off the chart.",
+        "The intercept is the line’s height where the bottom axis, x, reads 0, which may be off the chart.",
         "Clear the fog by moving the line, or by dragging on the map. What shape is the hill? Commit at its top.",
     )
     show(regression_view(fit, data.x, data.y, discovery=True))

@@ -10,12 +10,14 @@ TERMS = {
     "estimates shows how uncertain yours is.",
     "confidence interval": "A range made by a rule that, over repeated samples, contains the true value a stated "
     "share of the time.",
-    "confidence region": "A confidence interval for two or more parameters at once.",
+    "confidence region": "A patch of guesses for two or more parameters at once, made by a rule that, over repeated "
+    "samples, catches the true values a stated share of the time.",
     "coverage": "The share of repeated samples in which an interval contains the true value.",
     "curvature": "The second derivative of the log-likelihood. The more negative it is at the peak, the sharper the "
     "peak and the smaller the standard error.",
-    "density": "Probability per unit of a continuous quantity. Areas under it are probabilities; its height is not, "
-    "and can exceed 1.",
+    "density": "The height of a distribution’s curve: probability per unit, such as per millimetre. The area under "
+    "the curve between two values is the probability of falling between them. The height is not a probability, and "
+    "can exceed 1.",
     "distribution": "A list, or a curve, that says how probable each possible outcome is.",
     "e-notation": "A short way to write very small or large numbers. The number after the e says how far to move the "
     "decimal point: 2.5e-4 is 0.00025, and 2.5e4 is 25,000.",
@@ -23,12 +25,14 @@ TERMS = {
     "(theta). A hat, as in λ̂, marks an estimate. A capital sigma, Σ, means “add up”.",
     "Hessian": "The table of all second derivatives of the log-likelihood. Minus its value at the peak is the observed "
     "information, whose inverse estimates the covariance of the estimates.",
+    "histogram": "A chart that sorts values into ranges, with a bar on each. The more values fall in a range, the "
+    "taller its bar.",
     "independent": "Observations are independent when, for given parameter values, knowing some of them says nothing "
     "about the others. Their probabilities then multiply.",
-    "intercept": "The height of a line where x is 0.",
+    "intercept": "The height of a line where x, the number on the bottom axis, is 0.",
     "least squares": "Choosing the line that makes the sum of the squared residuals as small as it can be.",
-    "likelihood": "The probability, or density, of the data that you observed, read as a function of the parameters. "
-    "It is not the probability of the parameters.",
+    "likelihood": "A score for a guess at the parameters: the probability that it gives to the data that you observed "
+    "(for measurements, the density). It is not the probability that the guess is right.",
     "likelihood ratio": "One likelihood divided by another for the same data: how many times better the first "
     "candidate predicted them.",
     "likelihood ratio test": "A test of a model against a larger one that contains it. If the smaller is true, twice "
@@ -57,7 +61,8 @@ TERMS = {
     "relative likelihood": "The likelihood divided by its maximum, so that it runs from 0 to 1.",
     "residual": "An observed value minus the value that the model expects for it.",
     "sample": "The values that you have observed. Each one is an observation, and n stands for their number.",
-    "score": "The slope of the log-likelihood with respect to a parameter.",
+    "score": "In statistics books, the slope of the log-likelihood with respect to a parameter. The first lessons use "
+    "the word in its everyday sense, for how well a guess does.",
     "separation": "When the predictors split successes from failures with no overlap, so that a logistic regression "
     "has no maximum.",
     "slope": "How much a line or a curve rises for each step of 1 to the right. It is negative where the line falls.",

@@ -52,7 +52,8 @@ def three_counts(y: Any, mean: float) -> Number:
             Mistake("log", math.log(answer), LOG_FOR_PLAIN),
         ],
         hints=[
-            r"Each count has the probability $\lambda^y e^{-\lambda} / y!$.",
+            r"A count $y$ has the probability $\lambda^y e^{-\lambda} / y!$. Here e is about 2.718, and 3! means "
+            "3 × 2 × 1. You can type the arithmetic as it stands, with ^ for a power.",
             f"The first is {number(terms[0])}. Find the other two, and multiply all three.",
         ],
         solution="$L = " + r" \times ".join(map(tex, terms)) + f" = {tex(answer)}$",

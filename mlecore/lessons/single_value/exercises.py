@@ -11,6 +11,7 @@ from mlecore.charts.windows import windows
 from mlecore.families import FAMILIES
 from mlecore.formatting import number
 from mlecore.lessons.single_value import likelihood as single
+from mlecore.lessons.stories import ONE_PLOT
 from mlecore.practice.climb import Climb
 from mlecore.practice.exercise import Sheet, between, one_of
 from mlecore.practice.prediction import Prediction, compared
@@ -33,9 +34,9 @@ def one_count(y: int, mean: float) -> Number:
     answer = math.exp(poisson(y, mean))
     top = answer * math.factorial(y)
     return Number(
-        question=f"You count {y} seedlings in a plot. "
-        f"What is the [[likelihood]] of the mean count λ = {mean:g}? Read it off the chart in the step “The "
-        "likelihood”, or take a hint for the Poisson formula.",
+        question=f"You count {y} seedlings in a plot. What is the [[likelihood]] of the mean count λ = {mean:g}? "
+        + "You can read it off the chart in the step “The likelihood”. " * (y == ONE_PLOT)
+        + "The second hint has the Poisson formula.",
         answer=answer,
         mistakes=[
             Mistake(
