@@ -52,6 +52,10 @@ def latex(text: str) -> str:
     return rf"{mantissa} \times 10^{{{exponent}}}" if exponent else mantissa
 
 
+def subscript(number: int) -> str:
+    return str(number).translate(str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉"))
+
+
 def listed(items: Iterable[str], last: str = "and") -> str:
     """'a', 'a and b', 'a, b and c'."""
     *head, tail = items

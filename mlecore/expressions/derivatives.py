@@ -31,6 +31,16 @@ def _polygamma(order: float, x: Traceable) -> Traceable:
 polygamma: Function = primitive(lambda order, x: (0, polygamma(order + 1, x)))(_polygamma)
 
 
+def _mills_slope(z: Traceable) -> Traceable:
+    return (-inverse_mills(z) * (z + inverse_mills(z)),)
+
+
+@primitive(_mills_slope)
+def inverse_mills(z: Traceable) -> Traceable:
+    """φ(z) / Φ(z)."""
+    return math.sqrt(2 / math.pi) / special.erfcx(-z / math.sqrt(2))
+
+
 #: (result, *operands) -> the derivative in each operand.
 _PARTIALS: dict[Function, Callable[..., Sequence[Traceable]]] = {
     np.add: lambda f, a, b: (1, 1),
@@ -49,6 +59,12 @@ _PARTIALS: dict[Function, Callable[..., Sequence[Traceable]]] = {
     np.log: lambda f, x: (1 / x,),
     np.log1p: lambda f, x: (1 / (1 + x),),
     np.tanh: lambda f, x: (1 - f * f,),
+    np.sin: lambda f, x: (np.cos(x),),
+    np.cos: lambda f, x: (-np.sin(x),),
+    np.arctan2: lambda f, a, b: (b / (a * a + b * b), -a / (a * a + b * b)),
+    np.logaddexp: lambda f, a, b: (special.expit(a - b), special.expit(b - a)),
+    special.ndtr: lambda f, z: (np.exp(-z * z / 2) / math.sqrt(2 * math.pi),),
+    special.log_ndtr: lambda f, z: (inverse_mills(z),),
     special.xlogy: lambda f, a, x: (np.log(x), a / x),
     special.xlog1py: lambda f, a, x: (np.log1p(x), a / (1 + x)),
     special.expit: lambda f, x: (f * special.expit(-x),),

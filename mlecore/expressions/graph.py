@@ -102,13 +102,19 @@ def primitive(partials: Callable[..., Sequence[Traceable]]) -> Callable[[F], F]:
 
 
 #: The log of each of these functions, in a form that holds where the function itself underflows.
-_LOGS: dict[Function | None, Function] = {np.exp: lambda x: x, special.expit: special.log_expit}
+LOGS: dict[Function | None, Function] = {
+    np.exp: lambda x: x,
+    special.expit: special.log_expit,
+    special.ndtr: special.log_ndtr,
+}
 #: The functions for which 1 − f(x) is f(−x).
-_SYMMETRIC = (special.expit,)
+_SYMMETRIC = (special.expit, special.ndtr)
+#: 1 − f(x), in a form that holds where f(x) rounds to 1.
+COMPLEMENTS: dict[Function | None, Function] = {f: functools.partial(lambda f, x: f(-x), f) for f in _SYMMETRIC}
 
 
 def has_exact_log(value: object) -> bool:
-    return isinstance(value, Node) and value.function in _LOGS
+    return isinstance(value, Node) and value.function in LOGS
 
 
 def _simplified(function: Function, a: Node, *others: Node) -> Node | None:
@@ -141,10 +147,12 @@ def _simplified(function: Function, a: Node, *others: Node) -> Node | None:
             return a.operands[0]
         case "divide" if b.function is np.divide and b.operands[0] is a:
             return b.operands[1]
-        case "subtract" if a.number == 1 and b.function and b.function in _SYMMETRIC:
-            return apply(b.function, -b.operands[0])
+        case "subtract" if a.number == 1 and b.function in COMPLEMENTS:
+            return as_node(COMPLEMENTS[b.function](*b.operands))
         case "log" if has_exact_log(a):
-            return as_node(_LOGS[a.function](*a.operands))
+            return as_node(LOGS[a.function](*a.operands))
+        case "log" if a.function is np.where and all(map(has_exact_log, a.operands[1:])):
+            return apply(np.where, a.operands[0], *(apply(np.log, branch) for branch in a.operands[1:]))
         case "xlogy" if has_exact_log(b):
             return apply(np.multiply, a, apply(np.log, b))
     return None

@@ -21,6 +21,7 @@ _QUICKER: dict[Function, Function] = {
     np.divide: operator.truediv,
     np.negative: operator.neg,
     np.square: lambda x: x * x,
+    np.logaddexp: lambda a, b: np.maximum(a, b) + np.log1p(np.exp(np.fmin(-np.abs(a - b), 0))),
     special.expit: lambda x: 1 / (1 + np.exp(-x)),
     special.log_expit: lambda x: np.minimum(x, 0) - np.log1p(np.exp(-np.abs(x))),
 }

@@ -1,5 +1,6 @@
 """The registry of distributions. A new family is one file in this folder and one line here."""
 
+import re
 from difflib import get_close_matches
 
 from mlecore.errors import DataError
@@ -14,15 +15,17 @@ from mlecore.families.geometric import Geometric
 from mlecore.families.laplace import Laplace
 from mlecore.families.logistic import Logistic
 from mlecore.families.lognormal import Lognormal
+from mlecore.families.mixture import Mixture
 from mlecore.families.negative_binomial import NegativeBinomial
 from mlecore.families.normal import Normal
 from mlecore.families.poisson import Poisson
 from mlecore.families.student_t import StudentT
 from mlecore.families.uniform import Uniform
 from mlecore.families.weibull import Weibull
+from mlecore.families.zeros import Hurdle, ZeroInflated
 from mlecore.formatting import listed
 
-__all__ = ["FAMILIES", "REGRESSIONS", "Family", "Parameter", "get_family", "get_regression"]
+__all__ = ["EVERYDAY", "FAMILIES", "REGRESSIONS", "Family", "Parameter", "get_family", "get_regression"]
 
 FAMILIES: dict[str, Family] = {
     family.name: family
@@ -46,15 +49,39 @@ FAMILIES: dict[str, Family] = {
     )
 }
 
-REGRESSIONS = {name: family for name, family in FAMILIES.items() if family.link and family.for_regression() is family}
+#: Those that the app lists in its menus.
+EVERYDAY = {name: family for name, family in FAMILIES.items() if family.everyday}
+REGRESSIONS = {name: family for name, family in FAMILIES.items() if family.is_glm and family.for_regression() is family}
 
 _OTHER_NAMES = {"gaussian": "normal", "t": "student_t", "negbin": "negative_binomial", "log_normal": "lognormal"}
+_WITH_ZEROS = {wrapper.kind: wrapper for wrapper in (ZeroInflated, Hurdle)}
+_WRAPPED = "zero_inflated(poisson), hurdle(gamma) or mixture(normal, normal), for example"
 
 
 def get_family(name: str | Family) -> Family:
     if isinstance(name, Family):
         return name
-    key = str(name).strip().lower().replace(" ", "_").replace("-", "_")
+    if not (call := re.fullmatch(r"([^(]*)\((.*)\)\s*", str(name)[:500])):
+        return _plain(name)
+    if "(" in call[2]:
+        raise DataError(
+            "A mixture, a hurdle or extra zeros can be built only from plain families, not from each other."
+        )
+    kind, parts = _key(call[1]), [_plain(part) for part in call[2].split(",")]
+    if kind == "mixture":
+        return Mixture(*parts)
+    if kind not in _WITH_ZEROS or parts[1:]:
+        raise DataError(f"There is no family called {name}. Write {_WRAPPED}.")
+    return _WITH_ZEROS[kind](parts[0])
+
+
+def _key(name: object) -> str:
+    return str(name).strip().lower().replace(" ", "_").replace("-", "_")
+
+
+def _plain(name: object) -> Family:
+    if (key := _key(name)).startswith(("mixture", *_WITH_ZEROS)):
+        raise DataError(f"Name the family in brackets: {_WRAPPED}.")
     if family := FAMILIES.get(_OTHER_NAMES.get(key, key)):
         return family
     close = get_close_matches(key, FAMILIES, n=1)
@@ -64,5 +91,5 @@ def get_family(name: str | Family) -> Family:
 
 def get_regression(name: str | Family) -> Family:
     if not (family := get_family(name).for_regression()).link:
-        raise DataError(f"There is no {family.name} regression. The choices are {listed(REGRESSIONS)}.")
+        raise DataError(f"The {family.adjective} family has no centre for a formula to give. Choose another.")
     return family

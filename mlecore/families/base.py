@@ -6,6 +6,7 @@ All else here is optional: shortcuts, guards and what a regression needs. Caller
 from __future__ import annotations
 
 import copy
+import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
@@ -14,10 +15,12 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from mlecore.domains import POSITIVE, REAL, Domain, Floats, Traceable, Values
+from mlecore.domains import POSITIVE, REAL, Domain, Floats, Shape, Traceable, Values
 from mlecore.errors import DataError, NoMaximumError
 from mlecore.families.links import Link
 from mlecore.families.sample import Sample
+from mlecore.families.special import choose
+from mlecore.families.tails import count_quantile, first_float, log1mexp
 from mlecore.formatting import listed, number
 
 Point = tuple[Values, ...]
@@ -31,6 +34,8 @@ Rows = Sequence[int] | np.ndarray | None
 LARGEST = 1e100
 SMALLEST = 1e-100
 LARGEST_COUNT = 2.0**53
+#: A range with less than this share of either tail is integrated, since the tails' difference would lose its digits.
+_NARROW = 3e-3
 
 
 @dataclass(frozen=True)
@@ -41,6 +46,8 @@ class Parameter:
     meaning: str
     domain: Domain = REAL
     example: float = 0.0
+    #: For an angle, the distance after which it means the same again.
+    period: float = math.inf
 
 
 LOCATION_AND_SCALE = (
@@ -74,17 +81,27 @@ class Family(ABC):
     trials: Values = 1.0
 
     # Each takes the parameters in order, so the signatures differ from family to family.
-    #: It is traced for its derivatives and for the browser, and need hold only within the support.
+    # They are traced for their derivatives and for the browser, and need hold only within `support`.
     log_density: Callable[..., Values]
-    cdf: Callable[..., Traceable]
-    quantile: Callable[..., Traceable]
-    sample: Callable[..., Floats]
+    #: log P(Y ≤ y) and log P(Y > y), each accurate far into its own tail.
+    log_cdf: Callable[..., Traceable]
+    log_survival: Callable[..., Traceable]
     mean: Callable[..., Values]
     variance: Callable[..., Values]
 
+    #: Whether the app lists it in its menus and its ranking.
+    everyday = False
+    #: Whether exactly 0 has a probability of its own, among measurements.
+    has_zeros = False
     smooth = True
+    #: If it is not smooth: the width over which its corners are rounded off, so that Newton's method can close in.
+    rounding = 0.0
+    #: The positions of any parameters at which the density jumps to 0.
+    limits: tuple[int, ...] = ()
     #: Whether `start` is already the maximum.
     closed_form = False
+    #: Whether `check_maximum` refuses every complete sample that has no maximum, so that a climb need not be doubted.
+    guarded = False
     #: Whether the likelihood can have more than one peak while a parameter is held, and while none is.
     several_peaks = several_free_peaks = False
     #: Whether the likelihood grows without limit when all the values are equal.
@@ -110,7 +127,7 @@ class Family(ABC):
         return f"<{self.title} family>"
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, Family) and self.name == other.name
+        return isinstance(other, Family) and (self.name, self.rounding) == (other.name, other.rounding)
 
     def __hash__(self) -> int:
         return hash(self.name)
@@ -122,6 +139,12 @@ class Family(ABC):
         bound = copy.copy(self)
         bound.trials = trials
         return bound
+
+    def rounded(self, width: float) -> Self:
+        """The same family with its corners rounded off, over `width` of its scale."""
+        smooth = copy.copy(self)
+        smooth.rounding = width
+        return smooth
 
     @property
     def discrete(self) -> bool:
@@ -141,8 +164,58 @@ class Family(ABC):
         """The log-density or log-probability of any y."""
         if not self.support.bounded:
             return self.log_density(y, *parameters)
-        possible = self.support.holds(y) & (y <= self.trials) if self.needs_trials else self.support.holds(y)
+        possible = self.support.holds(y) & (y <= self.largest) if self.needs_trials else self.support.holds(y)
         return np.where(possible, self.log_density(y, *parameters), -np.inf)
+
+    def log_tail(self, y: Traceable, *parameters: Traceable, above: bool = False) -> Traceable:
+        """log P(Y ≤ y), or if `above` log P(Y > y), for any y."""
+        y, lowest = np.floor(y) if self.discrete else np.add(y, 0.0), self.support.lower
+        before = y < lowest if self.discrete or self.has_zeros else y <= lowest
+        first, last = (0.0, -np.inf) if above else (-np.inf, 0.0)
+        inside = (self.log_survival if above else self.log_cdf)(y, *parameters)
+        return np.where(before, first, np.where(y >= self.largest, last, inside))
+
+    def cdf(self, y: Traceable, *parameters: Values) -> Traceable:
+        with np.errstate(all="ignore"):
+            return np.exp(self.log_tail(y, *parameters))
+
+    def log_between(self, low: Traceable, high: Traceable, *parameters: Traceable) -> Traceable:
+        """log P(low < Y ≤ high), from whichever tail is the smaller. Both ends lie within `support`."""
+        below, above = self.log_cdf(high, *parameters), self.log_survival(low, *parameters)
+        tail: Traceable = np.where(below < above, below, above)
+        beyond: Traceable = np.where(
+            below < above, self.log_cdf(low, *parameters), self.log_survival(high, *parameters)
+        )
+        difference = np.where(tail > -np.inf, tail + log1mexp(beyond - tail), -np.inf)
+        if self.discrete or not self.smooth:
+            return difference
+        # Gauss's rule with two points.
+        middle, width = (low + high) / 2, high - low
+        left, right = (self.log_density(middle + side * width / math.sqrt(12), *parameters) for side in (-1, 1))
+        is_narrow = np.maximum(tail - beyond, np.abs(left - right)) < _NARROW
+        return choose(is_narrow, lambda: np.logaddexp(left, right) + np.log(width / 2), lambda: difference)
+
+    def _by_halving(self, q: Values, *parameters: Values) -> Traceable:
+        if self.discrete:
+            return np.maximum(count_quantile(q, lambda y: self.cdf(y, *parameters), self.largest), self.support.lower)
+
+        def reached(y: Floats) -> np.ndarray:
+            return choose(
+                np.less(q, 0.5),
+                lambda: self.log_tail(y, *parameters) >= np.log(q),
+                lambda: self.log_tail(y, *parameters, above=True) <= np.log1p(-q),
+            )
+
+        low = np.full(np.broadcast(q, *parameters).shape, self.support.lower, dtype=float)
+        with np.errstate(all="ignore"):
+            return np.where(np.equal(q, 1), self.largest, first_float(reached, low, self.largest))[()]
+
+    def _by_quantiles(self, rng: np.random.Generator, size: Shape, *parameters: Values) -> Floats:
+        return self.quantile(rng.uniform(2.0**-53, 1, size), *parameters)
+
+    #: (q, *parameters) and (rng, size, *parameters). A formula is quicker, where there is one.
+    quantile: Callable[..., Traceable] = _by_halving
+    sample: Callable[..., Floats] = _by_quantiles
 
     @abstractmethod
     def start(self, sample: Sample) -> Point:
@@ -173,6 +246,14 @@ class Family(ABC):
         """Whether a search has run into a spike where the likelihood grows without limit."""
         return False
 
+    def canonical(self, *parameters: float) -> tuple[float, ...]:
+        """The usual way to write these parameters, where several give the same distribution."""
+        return parameters
+
+    def wrapped(self, y: Floats) -> Floats:
+        """Values as they lie in `support`, where several mean the same, as angles do."""
+        return y
+
     def remarks(self, sample: Sample, *estimates: float) -> list[str]:
         """What a reader of this fit should be told."""
         return []
@@ -202,9 +283,8 @@ class Family(ABC):
             return
         lowest, highest = sample.y.min(), sample.y.max()
         if self.needs_spread and lowest == highest:
-            cause = (
-                "There is only one value" if sample.n == 1 else f"All {sample.n:,} values equal {number(lowest, 10)}"
-            )
+            cause = f"All {number(sample.n, 10)} values equal {number(lowest, 10)}"
+            cause = "There is only one value" if sample.n == 1 else cause
             raise NoMaximumError(
                 f"{cause}, so the {self.adjective} likelihood grows without limit as the spread shrinks to 0. "
                 "Give at least two different values.",
@@ -216,6 +296,20 @@ class Family(ABC):
     def for_regression(self) -> Family:
         """The family that a regression fits when it is asked for this one."""
         return self
+
+    def check_response(self, y: Floats) -> None:
+        """Refuse a regression that was surely meant for another family."""
+        return
+
+    @property
+    def is_glm(self) -> bool:
+        """Whether its usual regression has a solver of its own, and a recipe from statsmodels and R."""
+        return self.least_squares or self.regression_recipe is not None
+
+    @property
+    def centres(self) -> dict[int, tuple[Link, str]]:
+        """Where a formula gives one of a regression's parameters: its usual link, and a pattern for its names."""
+        return {0: (self.link, "{}")} if self.link else {}
 
     @property
     def others(self) -> tuple[Parameter, ...]:

@@ -1,13 +1,15 @@
 """The beta distribution: proportions strictly between 0 and 1."""
 
 import numpy as np
-from scipy.special import betainc, betaincinv
+from scipy.special import betaincinv
 
 from mlecore.domains import POSITIVE, Domain, Floats, Shape, Values
 from mlecore.errors import DataError
 from mlecore.families.base import Family, Parameter, Point
+from mlecore.families.links import LOGIT
 from mlecore.families.sample import Sample
 from mlecore.families.special import LOG_ROOT_2PI, TINY, log_ratio, stirling_error
+from mlecore.families.tails import log_beta_below
 
 # Closer values make alpha and beta so large, and so closely correlated, that rounding spoils their standard errors.
 _SMALLEST_RELATIVE_SPREAD = 1e-5
@@ -25,6 +27,9 @@ class Beta(Family):
     latex = r"\frac{y^{\alpha-1} (1-y)^{\beta-1}}{B(\alpha, \beta)}"
     scipy = "stats.beta.logpdf({y}, {alpha}, {beta})"
     r = "dbeta({y}, {alpha}, {beta}, log = TRUE)"
+    everyday = guarded = True
+    link = LOGIT
+    others = (Parameter("precision", "φ", r"\phi", "precision (α + β)", POSITIVE, 7),)
 
     def log_density(self, y: Values, alpha: Values, beta: Values) -> Values:
         precision, miss = alpha + beta, y * beta - (1 - y) * alpha
@@ -33,8 +38,11 @@ class Beta(Family):
         in_y, in_rest = log_ratio(y * precision, alpha, miss), log_ratio((1 - y) * precision, beta, -miss)
         return peak + alpha * in_y + beta * in_rest - np.log(y * (1 - y))
 
-    def cdf(self, y: Values, alpha: Values, beta: Values) -> Values:
-        return betainc(alpha, beta, np.clip(y, 0, 1))
+    def log_cdf(self, y: Values, alpha: Values, beta: Values) -> Values:
+        return log_beta_below(alpha, beta, np.log(y) - np.log1p(-y))
+
+    def log_survival(self, y: Values, alpha: Values, beta: Values) -> Values:
+        return log_beta_below(beta, alpha, np.log1p(-y) - np.log(y))
 
     def quantile(self, q: Values, alpha: Values, beta: Values) -> Values:
         return betaincinv(alpha, beta, q)
@@ -48,6 +56,12 @@ class Beta(Family):
 
     def variance(self, alpha: Values, beta: Values) -> Values:
         return alpha * beta / ((alpha + beta) ** 2 * (alpha + beta + 1))
+
+    def from_centre(self, centre: Values, *others: Values) -> Point:
+        return centre * others[0], (1 - centre) * others[0]
+
+    def to_centre(self, *parameters: Values) -> Point:
+        return self.mean(*parameters), parameters[0] + parameters[1]
 
     def advice(self, y: Floats) -> str:
         if y.min() >= 0 and 1 < y.max() <= 100:

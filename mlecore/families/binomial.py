@@ -3,15 +3,16 @@
 from types import MappingProxyType
 
 import numpy as np
-from scipy.special import betaincc, betainccinv, betaincinv
+from scipy.special import betainccinv, betaincinv
 
 from mlecore.domains import COUNT, PROBABILITY, Floats, Shape, Values
 from mlecore.errors import DataError, NotIdentifiedError
 from mlecore.families.base import LARGEST_COUNT, Family, Intervals, Parameter, Point, Rows, refuse_rows
-from mlecore.families.counts import count_quantile, glm_recipe, mean_and_rest
+from mlecore.families.counts import glm_recipe, mean_and_rest
 from mlecore.families.links import LOGIT
 from mlecore.families.sample import Sample
 from mlecore.families.special import choose, half_deviance, poisson_peak
+from mlecore.families.tails import count_quantile, log_beta_below
 from mlecore.formatting import number
 
 
@@ -24,6 +25,7 @@ class Binomial(Family):
     latex = r"\binom{N}{y} p^{y} (1-p)^{N-y}"
     scipy = "stats.binom.logpmf({y}, {trials}, {p})"
     r = "dbinom({y}, {trials}, {p}, log = TRUE)"
+    everyday = guarded = True
     needs_trials = True
     closed_form = True
     special_cases = MappingProxyType({"bernoulli": False})
@@ -40,10 +42,11 @@ class Binomial(Family):
         peak = poisson_peak(y) + poisson_peak(failures) - poisson_peak(self.trials)
         return peak - half_deviance(y, p, self.trials) - half_deviance(failures, 1 - p, self.trials)
 
-    def cdf(self, y: Values, p: Values) -> Values:
-        return np.where(
-            y < 0, 0.0, np.where(y >= self.trials, 1.0, betaincc(np.floor(y) + 1, self.trials - np.floor(y), p))
-        )
+    def log_cdf(self, y: Values, p: Values) -> Values:
+        return log_beta_below(self.trials - y, y + 1, np.log(1 - p) - np.log(p))
+
+    def log_survival(self, y: Values, p: Values) -> Values:
+        return log_beta_below(y + 1, self.trials - y, np.log(p) - np.log(1 - p))
 
     def quantile(self, q: Values, p: Values) -> Values:
         return count_quantile(q, lambda y: self.cdf(y, p), np.where(p > 0, self.trials, 0))

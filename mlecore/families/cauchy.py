@@ -5,6 +5,7 @@ import numpy as np
 from mlecore.domains import Floats, Shape, Values
 from mlecore.errors import NoMaximumError, NotIdentifiedError
 from mlecore.families.base import LOCATION_AND_SCALE, Family, Held, Point
+from mlecore.families.links import IDENTITY
 from mlecore.families.sample import Sample, peaks
 from mlecore.formatting import number
 
@@ -17,13 +18,18 @@ class Cauchy(Family):
     latex = r"\frac{1}{\pi s \left(1 + \left(\frac{y-\mu}{s}\right)^2\right)}"
     scipy = "stats.cauchy.logpdf({y}, {location}, {scale})"
     r = "dcauchy({y}, {location}, {scale}, log = TRUE)"
+    everyday = guarded = True
     several_peaks = True
+    link = IDENTITY
 
     def log_density(self, y: Values, location: Values, scale: Values) -> Values:
         return -np.log1p(np.square((y - location) / scale)) - np.log(np.pi * scale)
 
-    def cdf(self, y: Values, location: Values, scale: Values) -> Values:
-        return np.arctan2(scale, location - y) / np.pi
+    def log_cdf(self, y: Values, location: Values, scale: Values) -> Values:
+        return np.log(np.arctan2(1, (location - y) / scale) / np.pi)
+
+    def log_survival(self, y: Values, location: Values, scale: Values) -> Values:
+        return self.log_cdf(-y, -location, scale)
 
     def quantile(self, q: Values, location: Values, scale: Values) -> Values:
         return location + scale * np.tan(np.pi * (q - 0.5))
@@ -60,8 +66,8 @@ class Cauchy(Family):
                 "too-few-rows",
             )
         raise NoMaximumError(
-            f"{times:,} of the {sample.n:,} values equal {number(value, 10)}. With half or more of them tied, the "
-            "Cauchy likelihood keeps rising as the scale shrinks to 0. Use less rounded values, or choose another "
-            "family.",
+            f"{number(times, 10)} of the {number(sample.n, 10)} values equal {number(value, 10)}. With half or more "
+            "of them tied, the Cauchy likelihood keeps rising as the scale shrinks to 0. Use less rounded values, "
+            "or choose another family.",
             "constant",
         )

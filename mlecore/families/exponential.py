@@ -6,7 +6,9 @@ from scipy.special import gammainccinv, gammaincinv
 from mlecore.domains import NON_NEGATIVE, POSITIVE, Floats, Shape, Values
 from mlecore.errors import NoMaximumError
 from mlecore.families.base import Family, Intervals, Parameter, Point
+from mlecore.families.links import LOG
 from mlecore.families.sample import Sample
+from mlecore.families.tails import log_extreme_cdf
 
 
 class Exponential(Family):
@@ -18,14 +20,19 @@ class Exponential(Family):
     latex = r"\lambda e^{-\lambda y}"
     scipy = "stats.expon.logpdf({y}, scale=1 / {rate})"
     r = "dexp({y}, {rate}, log = TRUE)"
+    everyday = guarded = True
     closed_form = True
     needs_spread = False
+    link = LOG
 
     def log_density(self, y: Values, rate: Values) -> Values:
         return np.log(rate) - rate * y
 
-    def cdf(self, y: Values, rate: Values) -> Values:
-        return -np.expm1(-rate * np.maximum(y, 0))
+    def log_cdf(self, y: Values, rate: Values) -> Values:
+        return log_extreme_cdf(np.log(rate) + np.log(y))
+
+    def log_survival(self, y: Values, rate: Values) -> Values:
+        return -rate * y
 
     def quantile(self, q: Values, rate: Values) -> Values:
         return -np.log1p(-q) / rate
@@ -44,6 +51,12 @@ class Exponential(Family):
 
     def statistics(self, sample: Sample) -> dict[str, Values]:
         return {"mean": sample.mean}
+
+    def from_centre(self, centre: Values, *others: Values) -> Point:
+        return (1 / centre,)
+
+    def to_centre(self, *parameters: Values) -> Point:
+        return (self.mean(*parameters),)
 
     def exact_intervals(self, sample: Sample, tail: Values) -> Intervals:
         """The rate times the total has a gamma distribution with shape n."""

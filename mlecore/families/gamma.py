@@ -3,7 +3,7 @@
 from types import MappingProxyType
 
 import numpy as np
-from scipy.special import gammainc, gammaincinv
+from scipy.special import gammaincinv
 
 from mlecore.domains import POSITIVE, Floats, Shape, Values
 from mlecore.families.base import Family, Parameter, Point, Recipe
@@ -18,6 +18,7 @@ from mlecore.families.special import (
     stirling_error,
     stirling_slope,
 )
+from mlecore.families.tails import log_gamma_above, log_gamma_below
 
 _REGRESSION = Recipe(
     """
@@ -62,6 +63,7 @@ class Gamma(Family):
     latex = r"\frac{\beta^{\alpha}}{\Gamma(\alpha)}\, y^{\alpha-1} e^{-\beta y}"
     scipy = "stats.gamma.logpdf({y}, {shape}, scale=1 / {rate})"
     r = "dgamma({y}, {shape}, rate = {rate}, log = TRUE)"
+    everyday = guarded = True
     closed_form = True
     special_cases = MappingProxyType({"exponential": False})
     link = LOG
@@ -72,8 +74,11 @@ class Gamma(Family):
         peak = 0.5 * np.log(shape) - LOG_ROOT_2PI - stirling_error(shape)
         return peak - shape * exp_excess(log_ratio(y, shape / rate)) - np.log(y)
 
-    def cdf(self, y: Values, shape: Values, rate: Values) -> Values:
-        return gammainc(shape, rate * np.maximum(y, 0))
+    def log_cdf(self, y: Values, shape: Values, rate: Values) -> Values:
+        return log_gamma_below(shape, log_ratio(y, shape / rate))
+
+    def log_survival(self, y: Values, shape: Values, rate: Values) -> Values:
+        return log_gamma_above(shape, log_ratio(y, shape / rate))
 
     def quantile(self, q: Values, shape: Values, rate: Values) -> Values:
         return gammaincinv(shape, q) / rate

@@ -5,8 +5,9 @@ from scipy.special import betainccinv, betaincinv, xlog1py
 
 from mlecore.domains import COUNT, Domain, Floats, Shape, Values
 from mlecore.families.base import Family, Intervals, Parameter, Point
-from mlecore.families.counts import count_quantile
+from mlecore.families.links import LOG
 from mlecore.families.sample import Sample
+from mlecore.families.tails import count_quantile, log1mexp
 
 
 class Geometric(Family):
@@ -18,13 +19,18 @@ class Geometric(Family):
     latex = r"p\,(1-p)^{y}"
     scipy = "stats.geom.logpmf({y}, {p}, loc=-1)"
     r = "dgeom({y}, {p}, log = TRUE)"
+    everyday = guarded = True
     closed_form = True
+    link = LOG
 
     def log_density(self, y: Values, p: Values) -> Values:
         return np.log(p) + xlog1py(y, -p)
 
-    def cdf(self, y: Values, p: Values) -> Values:
-        return -np.expm1(xlog1py(np.maximum(np.floor(y) + 1, 0), -p))
+    def log_cdf(self, y: Values, p: Values) -> Values:
+        return log1mexp(self.log_survival(y, p))
+
+    def log_survival(self, y: Values, p: Values) -> Values:
+        return (y + 1) * np.log1p(-p)
 
     def quantile(self, q: Values, p: Values) -> Values:
         return count_quantile(q, lambda y: self.cdf(y, p), np.where(p < 1, np.inf, 0))
@@ -43,6 +49,12 @@ class Geometric(Family):
 
     def statistics(self, sample: Sample) -> dict[str, Values]:
         return {"mean": sample.mean}
+
+    def from_centre(self, centre: Values, *others: Values) -> Point:
+        return (1 / (1 + centre),)
+
+    def to_centre(self, *parameters: Values) -> Point:
+        return (self.mean(*parameters),)
 
     def exact_intervals(self, sample: Sample, tail: Values) -> Intervals:
         """From the tails of the total, which is negative binomial."""

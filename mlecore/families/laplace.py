@@ -4,6 +4,7 @@ import numpy as np
 
 from mlecore.domains import Floats, Shape, Values
 from mlecore.families.base import LOCATION_AND_SCALE, Family, Held, Point, Recipe
+from mlecore.families.links import IDENTITY
 from mlecore.families.sample import Sample
 from mlecore.formatting import number
 
@@ -27,16 +28,23 @@ class Laplace(Family):
     latex = r"\frac{1}{2s} \exp\!\left(-\frac{|y-\mu|}{s}\right)"
     scipy = "stats.laplace.logpdf({y}, {location}, {scale})"
     r = "(-abs({y} - {location}) / {scale} - log(2 * {scale}))"
+    everyday = guarded = True
     smooth = False
     closed_form = True
     recipe = _RECIPE
+    link = IDENTITY
 
     def log_density(self, y: Values, location: Values, scale: Values) -> Values:
+        if self.rounding:
+            return -np.sqrt(np.square((y - location) / scale) + self.rounding**2) - np.log(2 * scale)
         return -np.abs(y - location) / scale - np.log(2 * scale)
 
-    def cdf(self, y: Values, location: Values, scale: Values) -> Values:
-        tail = np.exp(-np.abs(y - location) / scale) / 2
-        return np.where(y < location, tail, 1 - tail)
+    def log_cdf(self, y: Values, location: Values, scale: Values) -> Values:
+        z = (y - location) / scale
+        return np.where(z < 0, z - np.log(2), np.log1p(-np.exp(-z) / 2))
+
+    def log_survival(self, y: Values, location: Values, scale: Values) -> Values:
+        return self.log_cdf(-y, -location, scale)
 
     def quantile(self, q: Values, location: Values, scale: Values) -> Values:
         return location - scale * np.sign(q - 0.5) * np.log(2 * np.minimum(q, 1 - q))
@@ -66,7 +74,7 @@ class Laplace(Family):
             "The log-likelihood has corners in the location, not curvature, so the location's standard error comes "
             "from the expected information: scale / √n."
         ]
-        low, high = float(sample.ranked((sample.n - 1) // 2)), float(sample.ranked(sample.n // 2))
+        low, high = float(sample.quantile(0.5)), float(sample.quantile(0.5, upper=True))
         if low < high:
             remarks.append(
                 f"Every location from {number(low, 10)} to {number(high, 10)} fits equally well; the midpoint is shown."

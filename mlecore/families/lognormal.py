@@ -24,14 +24,16 @@ class Lognormal(Normal):
     scipy = "stats.lognorm.logpdf({y}, {sdlog}, scale=np.exp({meanlog}))"
     r = "dlnorm({y}, {meanlog}, {sdlog}, log = TRUE)"
     recipe = normal_recipe("logs", "meanlog", "sdlog", "logs = np.log(y)", "logs <- log(y)")
-    link = None
+    least_squares = False
 
     def log_density(self, y: Values, mu: Values, sigma: Values) -> Values:
         return super().log_density(np.log(y), mu, sigma) - np.log(y)
 
-    def cdf(self, y: Values, mu: Values, sigma: Values) -> Values:
-        with np.errstate(divide="ignore"):
-            return super().cdf(np.log(np.maximum(y, 0)), mu, sigma)
+    def log_cdf(self, y: Values, mu: Values, sigma: Values) -> Values:
+        return super().log_cdf(np.log(y), mu, sigma)
+
+    def log_survival(self, y: Values, mu: Values, sigma: Values) -> Values:
+        return super().log_survival(np.log(y), mu, sigma)
 
     def quantile(self, q: Values, mu: Values, sigma: Values) -> Values:
         return np.exp(super().quantile(q, mu, sigma))

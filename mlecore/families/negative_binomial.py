@@ -4,7 +4,6 @@ import math
 from types import MappingProxyType
 
 import numpy as np
-from scipy.special import betainc, betaincc
 
 from mlecore.domains import COUNT, NON_NEGATIVE, Domain, Floats, Shape, Values
 from mlecore.expressions.sums import total
@@ -15,7 +14,6 @@ from mlecore.families.base import (
     Point,
     Recipe,
 )
-from mlecore.families.counts import count_quantile
 from mlecore.families.links import LOG
 from mlecore.families.poisson import Poisson
 from mlecore.families.sample import Sample
@@ -26,6 +24,7 @@ from mlecore.families.special import (
     poisson_peak,
     stirling_error,
 )
+from mlecore.families.tails import count_quantile, differenced, log_beta_below
 
 _POISSON = Poisson()
 _FEW_ROWS = 500
@@ -61,6 +60,12 @@ se <- sqrt(diag(chol2inv(chol(information))))""",
 )
 
 
+@differenced(lambda y, mu, size, above: (1, mu / np.sqrt(1 + np.minimum(mu, size)), size, 1))
+def _log_tail(y: Values, mu: Values, size: Values, above: float) -> Values:
+    log_odds = np.log(mu) - np.log(size)
+    return log_beta_below(y + 1, size, log_odds) if above else log_beta_below(size, y + 1, -log_odds)
+
+
 class NegativeBinomial(Family):
     name = "negative_binomial"
     title = "Negative binomial"
@@ -73,6 +78,7 @@ class NegativeBinomial(Family):
     latex = r"\frac{\Gamma(y+k)}{\Gamma(k)\,y!} \left(\frac{k}{k+\mu}\right)^{k} \left(\frac{\mu}{k+\mu}\right)^{y}"
     scipy = "stats.nbinom.logpmf({y}, {size}, {size} / ({size} + {mu}))"
     r = "dnbinom({y}, size = {size}, mu = {mu}, log = TRUE)"
+    everyday = guarded = True
     several_peaks = True
     special_cases = MappingProxyType({"poisson": True, "geometric": False})
     link = LOG
@@ -84,14 +90,11 @@ class NegativeBinomial(Family):
         peak = poisson_peak(y) + stirling_error(y + size) - stirling_error(size) - 0.5 * np.log1p(y / size)
         return peak - choose(size < math.inf, lambda: dispersed_deviance(y, mu, size), lambda: half_deviance(y, mu))
 
-    def cdf(self, y: Values, mu: Values, size: Values) -> Values:
-        after = np.floor(y) + 1
-        with np.errstate(invalid="ignore"):
-            # Each form takes the smaller of two probabilities that add to 1, which is the one known accurately.
-            value = np.where(
-                size < mu, betainc(size, after, size / (size + mu)), betaincc(after, size, mu / (size + mu))
-            )
-        return np.where(np.isinf(size), _POISSON.cdf(y, mu), np.where(y < 0, 0.0, value))
+    def log_cdf(self, y: Values, mu: Values, size: Values) -> Values:
+        return choose(size < math.inf, lambda: _log_tail(y, mu, size, 0), lambda: _POISSON.log_cdf(y, mu))
+
+    def log_survival(self, y: Values, mu: Values, size: Values) -> Values:
+        return choose(size < math.inf, lambda: _log_tail(y, mu, size, 1), lambda: _POISSON.log_survival(y, mu))
 
     def quantile(self, q: Values, mu: Values, size: Values) -> Values:
         return count_quantile(q, lambda y: self.cdf(y, mu, size), np.where(mu > 0, np.inf, 0))

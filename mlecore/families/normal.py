@@ -1,11 +1,11 @@
 """The normal distribution: measurements that scatter evenly about a mean."""
 
 import numpy as np
-from scipy.special import chdtri, ndtr, ndtri, stdtrit
+from scipy.special import chdtri, log_ndtr, ndtri, stdtrit
 
 from mlecore.domains import POSITIVE, REAL, Floats, Shape, Values
 from mlecore.families.base import Family, Intervals, Parameter, Point, Recipe
-from mlecore.families.links import IDENTITY, Link
+from mlecore.families.links import IDENTITY
 from mlecore.families.sample import Sample
 from mlecore.families.special import LOG_ROOT_2PI
 
@@ -42,17 +42,21 @@ class Normal(Family):
     latex = r"\frac{1}{\sigma\sqrt{2\pi}} \exp\!\left(-\frac{(y-\mu)^2}{2\sigma^2}\right)"
     scipy = "stats.norm.logpdf({y}, {mu}, {sigma})"
     r = "dnorm({y}, {mu}, {sigma}, log = TRUE)"
+    everyday = guarded = True
     closed_form = True
     prefers_exact = True
     recipe = normal_recipe("y", "mu", "sigma")
-    link: Link | None = IDENTITY
+    link = IDENTITY
     least_squares = True
 
     def log_density(self, y: Values, mu: Values, sigma: Values) -> Values:
         return -0.5 * np.square((y - mu) / sigma) - np.log(sigma) - LOG_ROOT_2PI
 
-    def cdf(self, y: Values, mu: Values, sigma: Values) -> Values:
-        return ndtr((y - mu) / sigma)
+    def log_cdf(self, y: Values, mu: Values, sigma: Values) -> Values:
+        return log_ndtr((y - mu) / sigma)
+
+    def log_survival(self, y: Values, mu: Values, sigma: Values) -> Values:
+        return log_ndtr((mu - y) / sigma)
 
     def quantile(self, q: Values, mu: Values, sigma: Values) -> Values:
         return mu + sigma * ndtri(q)

@@ -1,15 +1,16 @@
 """The Poisson distribution: counts of events that happen independently at a steady rate."""
 
 import numpy as np
-from scipy.special import gammainccinv, gammaincinv, pdtr
+from scipy.special import gammainccinv, gammaincinv
 
 from mlecore.domains import COUNT, NON_NEGATIVE, Floats, Shape, Values
 from mlecore.expressions.sums import total
 from mlecore.families.base import Family, Intervals, Parameter, Point
-from mlecore.families.counts import count_quantile, glm_recipe, mean_and_rest
+from mlecore.families.counts import glm_recipe, mean_and_rest
 from mlecore.families.links import LOG
 from mlecore.families.sample import Sample
 from mlecore.families.special import half_deviance, poisson_peak
+from mlecore.families.tails import count_quantile, log_gamma_above, log_gamma_below
 
 
 class Poisson(Family):
@@ -21,6 +22,7 @@ class Poisson(Family):
     latex = r"\frac{\lambda^{y} e^{-\lambda}}{y!}"
     scipy = "stats.poisson.logpmf({y}, {lambda})"
     r = "dpois({y}, {lambda}, log = TRUE)"
+    everyday = guarded = True
     closed_form = True
     link = LOG
     regression_recipe = glm_recipe("poisson")
@@ -28,8 +30,11 @@ class Poisson(Family):
     def log_density(self, y: Values, lam: Values) -> Values:
         return poisson_peak(y) - half_deviance(y, lam)
 
-    def cdf(self, y: Values, lam: Values) -> Values:
-        return np.where(y < 0, 0.0, pdtr(np.floor(y), lam))
+    def log_cdf(self, y: Values, lam: Values) -> Values:
+        return log_gamma_above(y + 1, np.log(lam) - np.log(y + 1))
+
+    def log_survival(self, y: Values, lam: Values) -> Values:
+        return log_gamma_below(y + 1, np.log(lam) - np.log(y + 1))
 
     def quantile(self, q: Values, lam: Values) -> Values:
         return count_quantile(q, lambda y: self.cdf(y, lam), np.where(lam > 0, np.inf, 0))

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
 
-from mlecore.domains import Floats, Values
+from mlecore.domains import Floats, Traceable, Values
 from mlecore.expressions.sums import total
 
 
@@ -20,27 +21,27 @@ class Sample:
     """
 
     y: Floats
-    n: float
+    n: Traceable
     weights: Floats | None = None
     _statistics: dict[str, Values] = field(default_factory=dict, init=False)
 
     @classmethod
-    def of(cls, y: Floats) -> Sample:
-        return cls(y, y.shape[-1])
+    def of(cls, y: Floats, weights: Floats | None = None) -> Sample:
+        return cls(y, y.shape[-1] if weights is None else total(weights), weights)
 
     @classmethod
-    def tallied(cls, counts: Floats) -> Sample:
+    def tallied(cls, counts: Floats, weights: Floats | None = None) -> Sample:
         """The distinct counts with their frequencies, unless they seldom repeat."""
-        n, width = counts.shape[-1], int(counts.max()) + 1
-        if width > 2 * n:
-            return cls.of(counts)
+        rows, width = cls.of(counts, weights), int(counts.max()) + 1
+        if width > 2 * counts.shape[-1]:
+            return rows
         if counts.ndim == 1:
-            table = np.bincount(counts.astype(np.intp))
+            table = np.bincount(counts.astype(np.intp), weights)
         else:
             cells = counts.astype(np.intp) + width * np.arange(len(counts))[:, None]
             table = np.bincount(cells.ravel(), minlength=len(counts) * width).reshape(-1, width)
         seen = np.flatnonzero(table if counts.ndim == 1 else table.any(0))
-        return cls(seen.astype(float), n, table[..., seen].astype(float))
+        return cls(seen.astype(float), rows.n, table[..., seen].astype(float))
 
     def total(self, x: Values) -> Values:
         if not isinstance(x, np.ndarray):
@@ -72,26 +73,39 @@ class Sample:
     def ordered(self) -> Floats:
         return np.sort(self.y)
 
-    def ranked(self, rank: float) -> Values:
-        """The value with `rank` others below it."""
-        return self.ordered[..., int(rank), None] if self.y.ndim > 1 else self.ordered[int(rank)]
+    @cached_property
+    def _cumulative(self) -> Floats:
+        """The weight up to and including each of the `ordered` values."""
+        assert self.weights is not None
+        return np.cumsum(self.weights[..., np.argsort(self.y)], -1)
+
+    def quantile(self, share: float, upper: bool = False) -> Values:
+        """The first value with `share` of the sample at or below it; if `upper`, with more than that share."""
+        if self.weights is None:
+            place = int(self.n * share) if upper else math.ceil(self.n * share) - 1
+            return self.ordered[..., place, None] if self.y.ndim > 1 else self.ordered[place]
+        passed = (np.less_equal if upper else np.less)(self._cumulative, self.n * share)
+        return self.ordered[np.minimum(passed.sum(-1, keepdims=passed.ndim > 1), self.y.size - 1)]
 
     @property
     def median(self) -> Values:
-        return (self.ranked((self.n - 1) // 2) + self.ranked(self.n // 2)) / 2
+        return (self.quantile(0.5) + self.quantile(0.5, upper=True)) / 2
 
     @cached_property
     def spread(self) -> Values:
         """Half the distance between the quartiles, or the mean distance from the median where ties make that 0."""
-        spread = (self.ranked(self.n - 1 - self.n // 4) - self.ranked(self.n // 4)) / 2
-        return spread if np.all(spread) else np.where(spread > 0, spread, self.average(abs(self.y - self.median)))[()]
+        spread = (self.quantile(0.75) - self.quantile(0.25, upper=True)) / 2
+        return (
+            spread if np.all(spread > 0) else np.where(spread > 0, spread, self.average(abs(self.y - self.median)))[()]
+        )
 
     @cached_property
-    def commonest(self) -> tuple[float, int]:
+    def commonest(self) -> tuple[float, float]:
         """The value that occurs most often, and how often."""
-        edges = np.concatenate([[0], np.flatnonzero(self.ordered[1:] != self.ordered[:-1]) + 1, [self.y.size]])
-        runs = edges[1:] - edges[:-1]
-        return self.ordered[edges[runs.argmax()]], int(runs.max())
+        ends = np.append(np.flatnonzero(self.ordered[1:] != self.ordered[:-1]), self.y.size - 1)
+        runs = ends + 1 if self.weights is None else self._cumulative[ends]
+        runs[1:] -= runs[:-1].copy()
+        return self.ordered[ends[runs.argmax()]], runs.max()
 
     @cached_property
     def closest(self) -> float:
@@ -101,7 +115,19 @@ class Sample:
 
     def thinned(self, most: int) -> Floats:
         """At most `most` evenly spaced quantiles, on which to compare starting points cheaply."""
-        return self.ordered if self.n <= most else self.ordered[((np.arange(most) + 0.5) * (self.n / most)).astype(int)]
+        count = min(most, max(math.ceil(self.n), self.y.size))
+        ranks = (np.arange(count) + 0.5) * (self.n / count)
+        return self.ordered[ranks.astype(int) if self.weights is None else np.searchsorted(self._cumulative, ranks)]
+
+    def condensed(self, most: int) -> tuple[np.ndarray, Floats]:
+        """The rows of about `most` values, in order, and the weight that each stands for. Lone values are kept."""
+        order = np.argsort(self.y)
+        y, weights = self.y[order], np.ones(order.size) if self.weights is None else self.weights[order]
+        if order.size <= 2 * most:
+            return order, weights
+        by_count = np.searchsorted(np.cumsum(weights), np.arange(most) * (self.n / most))
+        firsts = np.union1d(by_count, np.searchsorted(y, np.linspace(y[0], y[-1], most // 2)))
+        return order[(firsts + np.append(firsts[1:], order.size)) // 2], np.add.reduceat(weights, firsts)
 
 
 def peaks(heights: Floats, most: int) -> list[int]:

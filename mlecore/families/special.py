@@ -7,7 +7,7 @@ import math
 from collections.abc import Callable
 
 import numpy as np
-from scipy.special import digamma, gammaln, xlogy, zeta
+from scipy.special import digamma, gammaln, log_expit, xlogy, zeta
 
 from mlecore.domains import Traceable, Values
 from mlecore.expressions.graph import has_exact_log, primitive
@@ -21,7 +21,7 @@ _SERIES_FROM = 30.0
 _MODEST_COUNT = 500
 
 
-def choose(condition: object, if_true: Callable[[], Values], if_false: Callable[[], Values]) -> Values:
+def choose(condition: object, if_true: Callable[[], Traceable], if_false: Callable[[], Traceable]) -> Traceable:
     """`np.where` that skips a branch that no element needs."""
     if isinstance(condition, bool | np.bool_):
         return if_true() if condition else if_false()
@@ -59,6 +59,11 @@ def log_shortfall(a: Values, b: Values, difference: Values) -> Values:
 def log_cosh(x: Values) -> Values:
     size = np.abs(x)
     return size + np.log(0.5 + 0.5 * np.exp(-2 * size))
+
+
+def softplus(x: Values, width: float) -> Values:
+    """max(x, 0), with its corner rounded off over `width`."""
+    return -width * log_expit(-x / width)
 
 
 def half_deviance(count: Values, rate: Values, exposure: Values = 1.0) -> Values:

@@ -5,7 +5,7 @@ from dataclasses import replace
 from types import MappingProxyType
 
 import numpy as np
-from scipy.special import stdtr, stdtrit
+from scipy.special import log_ndtr, stdtrit
 
 from mlecore.domains import POSITIVE, REAL, Domain, Floats, Shape, Values
 from mlecore.families.base import (
@@ -14,6 +14,7 @@ from mlecore.families.base import (
     Parameter,
     Point,
 )
+from mlecore.families.links import IDENTITY
 from mlecore.families.sample import Sample, peaks
 from mlecore.families.special import (
     LOG_ROOT_2PI,
@@ -21,10 +22,17 @@ from mlecore.families.special import (
     log_shortfall,
     stirling_error,
 )
+from mlecore.families.tails import differenced, log1mexp, log_beta_below
 from mlecore.formatting import number
 
 # The likelihood is unbounded as df and sigma go to 0 together, so a fit keeps df at or above this.
 SMALLEST_DF = 0.2
+
+
+@differenced(lambda z, df: (1 + np.abs(z), df))
+def _log_below(z: Values, df: Values) -> Values:
+    tail = log_beta_below(df / 2, 0.5, np.log(df) - 2 * np.log(np.abs(z))) - math.log(2)
+    return np.where(z < 0, tail, log1mexp(tail))[()]
 
 
 class StudentT(Family):
@@ -43,8 +51,10 @@ class StudentT(Family):
     )
     scipy = "stats.t.logpdf({y}, {df}, {mu}, {sigma})"
     r = "(dt(({y} - {mu}) / {sigma}, {df}, log = TRUE) - log({sigma}))"
+    everyday = guarded = True
     several_peaks = several_free_peaks = True
     special_cases = MappingProxyType({"normal": True, "cauchy": False})
+    link = IDENTITY
 
     def log_density(self, y: Values, mu: Values, sigma: Values, df: Values) -> Values:
         squares = np.square((y - mu) / sigma)
@@ -55,8 +65,12 @@ class StudentT(Family):
 
         return choose(df < math.inf, finite, lambda: -0.5 * squares) - (np.log(sigma) + LOG_ROOT_2PI)
 
-    def cdf(self, y: Values, mu: Values, sigma: Values, df: Values) -> Values:
-        return stdtr(df, (y - mu) / sigma)
+    def log_cdf(self, y: Values, mu: Values, sigma: Values, df: Values) -> Values:
+        z = (y - mu) / sigma
+        return choose(df < math.inf, lambda: _log_below(z, df), lambda: log_ndtr(z))
+
+    def log_survival(self, y: Values, mu: Values, sigma: Values, df: Values) -> Values:
+        return self.log_cdf(-y, -mu, sigma, df)
 
     def quantile(self, q: Values, mu: Values, sigma: Values, df: Values) -> Values:
         # At 0 and 1, SciPy gives NaN or the wrong infinity, depending on its version.
@@ -67,11 +81,10 @@ class StudentT(Family):
         return mu + sigma * rng.standard_t(np.minimum(df, 1e100), size)
 
     def mean(self, mu: Values, sigma: Values, df: Values) -> Values:
-        return np.where(df > 1, mu, np.nan)[()]
+        return choose(df > 1, lambda: mu, lambda: np.nan * mu)
 
     def variance(self, mu: Values, sigma: Values, df: Values) -> Values:
-        with np.errstate(divide="ignore"):
-            return np.where(df > 1, np.square(sigma) / np.maximum(1 - 2 / df, 0), np.nan)[()]
+        return choose(df > 1, lambda: np.square(sigma) / np.maximum(1 - 2 / df, 0), lambda: np.nan * sigma)
 
     def start(self, sample: Sample) -> Point:
         return sample.median, 1.35 * sample.spread, 4.0

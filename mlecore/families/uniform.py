@@ -1,10 +1,13 @@
 """The uniform distribution: every value between two limits is equally likely."""
 
 import numpy as np
+from scipy.special import log_expit
 
-from mlecore.domains import REAL, Floats, Shape, Values
+from mlecore.domains import POSITIVE, REAL, Floats, Shape, Values
 from mlecore.families.base import Family, Intervals, Parameter, Point, Recipe
+from mlecore.families.links import IDENTITY
 from mlecore.families.sample import Sample
+from mlecore.families.special import softplus
 
 _RECIPE = Recipe(
     """
@@ -32,16 +35,32 @@ class Uniform(Family):
     latex = r"\frac{1}{b-a} \quad (a \le y \le b)"
     scipy = "stats.uniform.logpdf({y}, {lower}, {upper} - {lower})"
     r = "dunif({y}, {lower}, {upper}, log = TRUE)"
+    everyday = guarded = True
     smooth = False
+    limits = (0, 1)
     closed_form = True
     prefers_exact = True
     recipe = _RECIPE
+    link = IDENTITY
+    others = (Parameter("width", "w", "w", "distance between the limits", POSITIVE, 6),)
 
     def log_density(self, y: Values, lower: Values, upper: Values) -> Values:
+        if self.rounding:
+            edge = self.rounding * (upper - lower)
+            return log_expit((y - lower) / edge) + log_expit((upper - y) / edge) - np.log(upper - lower)
         return np.where((y >= lower) & (y <= upper) & (lower < upper), -np.log(upper - lower), -np.inf)
 
-    def cdf(self, y: Values, lower: Values, upper: Values) -> Values:
-        return np.clip((y - lower) / (upper - lower), 0, 1)
+    def log_cdf(self, y: Values, lower: Values, upper: Values) -> Values:
+        return self._log_share((y - lower) / (upper - lower), upper - lower)
+
+    def log_survival(self, y: Values, lower: Values, upper: Values) -> Values:
+        return self._log_share((upper - y) / (upper - lower), upper - lower)
+
+    def _log_share(self, u: Values, width: Values) -> Values:
+        if self.rounding:
+            share = softplus(u, self.rounding) - softplus(u - 1, self.rounding)
+            return np.where((u > -200 * self.rounding) & (width > 0), np.log(share), -np.inf)
+        return np.where((u > 0) & (width > 0), np.log(np.minimum(u, 1)), -np.inf)
 
     def quantile(self, q: Values, lower: Values, upper: Values) -> Values:
         return lower + q * (upper - lower)
@@ -64,6 +83,12 @@ class Uniform(Family):
 
     def mean_log_density(self, lower: Values, upper: Values, smallest: Values, largest: Values) -> Values:
         return (self.log_density(smallest, lower, upper) + self.log_density(largest, lower, upper)) / 2
+
+    def from_centre(self, centre: Values, *others: Values) -> Point:
+        return centre - others[0] / 2, centre + others[0] / 2
+
+    def to_centre(self, *parameters: Values) -> Point:
+        return self.mean(*parameters), parameters[1] - parameters[0]
 
     def covariance_root(self, n: float, lower: Values, upper: Values) -> list[list[Values]]:
         return [[np.nan * lower] * 2] * 2

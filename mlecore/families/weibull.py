@@ -7,8 +7,10 @@ from scipy.special import gammaln
 
 from mlecore.domains import POSITIVE, Floats, Shape, Values
 from mlecore.families.base import Family, Held, Parameter, Point
+from mlecore.families.links import LOG
 from mlecore.families.sample import Sample
 from mlecore.families.special import TINY, log_ratio
+from mlecore.families.tails import log_extreme_cdf
 
 
 class Weibull(Family):
@@ -23,15 +25,20 @@ class Weibull(Family):
     latex = r"\frac{k}{\lambda} \left(\frac{y}{\lambda}\right)^{k-1} e^{-(y/\lambda)^{k}}"
     scipy = "stats.weibull_min.logpdf({y}, {shape}, scale={scale})"
     r = "dweibull({y}, {shape}, {scale}, log = TRUE)"
-    special_cases = MappingProxyType({"exponential": False})
+    everyday = guarded = True
+    special_cases = MappingProxyType({"exponential": False, "rayleigh": False})
+    link = LOG
+    centre_index = 1
 
     def log_density(self, y: Values, shape: Values, scale: Values) -> Values:
         log = log_ratio(y, scale)
         return np.log(shape) - np.log(scale) + (shape - 1) * log - np.exp(shape * log)
 
-    def cdf(self, y: Values, shape: Values, scale: Values) -> Values:
-        with np.errstate(over="ignore"):
-            return -np.expm1(-((np.maximum(y, 0) / scale) ** shape))
+    def log_cdf(self, y: Values, shape: Values, scale: Values) -> Values:
+        return log_extreme_cdf(shape * log_ratio(y, scale))
+
+    def log_survival(self, y: Values, shape: Values, scale: Values) -> Values:
+        return -np.exp(shape * log_ratio(y, scale))
 
     def quantile(self, q: Values, shape: Values, scale: Values) -> Values:
         return scale * (-np.log1p(-q)) ** (1 / shape)

@@ -6,7 +6,7 @@ import numpy as np
 
 from mlecore.domains import Values
 from mlecore.errors import DataError, LikelihoodError
-from mlecore.families import FAMILIES, Family
+from mlecore.families import EVERYDAY, Family
 from mlecore.inference.fit import Fit
 from mlecore.models.base import Maximum, Solver
 from mlecore.models.build import sample_model
@@ -63,7 +63,7 @@ def rank(values: object, counts: bool | None = None, trials: Values | None = Non
         y = np.where(np.isnan(numbers(trials)), np.nan, y)
     counts = (trials is not None or looks_like_counts(y)) if counts is None else counts
     maxima, left_out, failures = {}, {}, []
-    for name, family in FAMILIES.items():
+    for name, family in EVERYDAY.items():
         if reason := _unsuited(family, counts, trials):
             left_out[name] = reason
             continue
@@ -78,7 +78,7 @@ def rank(values: object, counts: bool | None = None, trials: Values | None = Non
     behind = {name: aic - min(aics.values()) for name, aic in aics.items()}
     total = sum(np.exp(-gap / 2) for gap in behind.values())
     ranked = {
-        name: Ranked(FAMILIES[name], maxima[name], aics[name], behind[name], float(np.exp(-behind[name] / 2) / total))
+        name: Ranked(EVERYDAY[name], maxima[name], aics[name], behind[name], float(np.exp(-behind[name] / 2) / total))
         for name in sorted(aics, key=aics.__getitem__)
     }
     return Ranking(y, trials, ranked, left_out)

@@ -12,7 +12,7 @@ import streamlit as st
 
 import mlecore
 from mlecore.errors import DataError
-from mlecore.families import FAMILIES, Family
+from mlecore.families import EVERYDAY, FAMILIES, Family
 from mlecore.inference.fit import Fit
 from mlecore.lessons import stories
 from mlecore.tables import columns, downloads
@@ -22,7 +22,7 @@ from mlecore.ui import controls, own_table, view
 from mlecore.ui.display import plain
 from mlecore.ui.frame import Waiting
 
-FAMILY_TITLES = {name: family.title for name, family in FAMILIES.items()}
+FAMILY_TITLES = {name: family.title for name, family in EVERYDAY.items()}
 MOST_TRIALS = 1_000_000
 
 _TYPED = {

@@ -4,7 +4,7 @@ import pytest
 from scipy import stats
 
 from mlecore import DataError, NoMaximumError
-from mlecore.families import FAMILIES
+from mlecore.families import EVERYDAY
 from mlecore.inference.ranking import rank
 from mlecore.tables.datasets import DATASETS
 from mlecore.tables.frequencies import MAX_TOTAL, expand
@@ -26,7 +26,7 @@ def test_aics_and_weights_agree_with_scipy():
 @pytest.mark.parametrize("counts", [True, False])
 def test_every_family_is_ranked_or_explained_and_measures_never_mix(counts):
     ranking = rank(RIVERS, counts)
-    assert sorted([*ranking.ranked, *ranking.left_out]) == sorted(FAMILIES)
+    assert sorted([*ranking.ranked, *ranking.left_out]) == sorted(EVERYDAY)
     assert {entry.family.discrete for entry in ranking.ranked.values()} == {counts}
 
 
@@ -38,7 +38,7 @@ def test_reasons_name_the_cause():
 
 @pytest.mark.parametrize("name", ["poisson", "negative_binomial", "gamma", "laplace", "beta", "uniform"])
 def test_the_true_family_is_at_or_near_the_top(name):
-    family = FAMILIES[name]
+    family = EVERYDAY[name]
     y = family.sample(np.random.default_rng(1), 2000, *(parameter.example for parameter in family.parameters))
     assert rank(y).ranked[name].behind < 2
 

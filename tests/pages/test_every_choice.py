@@ -5,7 +5,7 @@ import re
 import numpy as np
 import pytest
 
-from mlecore.families import FAMILIES
+from mlecore.families import EVERYDAY
 from mlecore.ui.syllabus import PAGES
 from tests.pages.visitor import STEPS, Visitor, name_of
 
@@ -53,7 +53,7 @@ def test_each_choice_of_each_step(page, step):
         visitor.set(key, first)
 
 
-@pytest.mark.parametrize("family", FAMILIES)
+@pytest.mark.parametrize("family", EVERYDAY)
 def test_every_family_works_in_the_first_two_lessons(family):
     for page, step in STEPS:
         if step in ("two_views", "slices") or (page == "many_observations" and step not in FIXED_DATA):
