@@ -11,9 +11,13 @@ from mlecore.families.binomial import Binomial
 from mlecore.families.cauchy import Cauchy
 from mlecore.families.exponential import Exponential
 from mlecore.families.gamma import Gamma
+from mlecore.families.generalized_pareto import GeneralizedPareto
 from mlecore.families.geometric import Geometric
+from mlecore.families.gev import GEV
+from mlecore.families.gumbel import Gumbel
 from mlecore.families.laplace import Laplace
 from mlecore.families.logistic import Logistic
+from mlecore.families.loglogistic import Loglogistic
 from mlecore.families.lognormal import Lognormal
 from mlecore.families.mixture import Mixture
 from mlecore.families.negative_binomial import NegativeBinomial
@@ -46,6 +50,10 @@ FAMILIES: dict[str, Family] = {
         Laplace(),
         Logistic(),
         Uniform(),
+        Gumbel(),
+        GEV(),
+        GeneralizedPareto(),
+        Loglogistic(),
     )
 }
 

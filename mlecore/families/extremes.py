@@ -1,0 +1,53 @@
+"""What the families for extremes share: a shape that bends a standard variable, and may put an end to the support."""
+
+import numpy as np
+
+from mlecore.domains import Floats, Values
+from mlecore.families.sample import Sample
+from mlecore.families.series import log1p_over
+from mlecore.families.special import choose
+
+#: With a larger shape, dividing by it leaves ten digits in a second derivative, and is quicker than a series.
+_SMALL_SHAPE = 1e-3
+#: No proper peak has a value this close to the end of the support, as measured by 1 + shape z.
+TOUCHING = 1e-10
+#: Values of log(1 + shape z) at the outermost value, at which to look for peaks.
+LOG_GAPS = -np.geomspace(0.05, 16, 24)
+
+
+def straightened(z: Values, shape: Values) -> Values:
+    """log(1 + shape z) / shape, which is z at shape 0."""
+    return choose(np.abs(shape) < _SMALL_SHAPE, lambda: z * log1p_over(shape * z), lambda: np.log1p(shape * z) / shape)
+
+
+def bent(x: Values, shape: Values) -> Values:
+    """The inverse of `straightened`."""
+    return choose(np.equal(shape, 0), lambda: x, lambda: np.expm1(shape * x) / shape)
+
+
+def ends(sample: Sample) -> tuple[Values, Values]:
+    """The smallest and the largest value."""
+    many = sample.y.ndim > 1
+    return sample.y.min(-1, keepdims=many), sample.y.max(-1, keepdims=many)
+
+
+def condensed(sample: Sample) -> Sample:
+    """Few enough values to scan a grid with."""
+    rows, weights = sample.condensed(100)
+    return Sample.of(sample.y[rows], weights)
+
+
+def inner_peaks(heights: Floats) -> np.ndarray:
+    """The places of the local maxima in a scan, best first. Its ends do not count, since spikes lie beyond them."""
+    places = 1 + np.flatnonzero((heights[1:-1] > heights[:-2]) & (heights[1:-1] >= heights[2:]))
+    return places[np.argsort(-heights[places])]
+
+
+def irregular(shape: float) -> list[str]:
+    """A warning for the shapes at which the usual theory fails."""
+    if shape > -0.5:
+        return []
+    return [
+        "With a shape below −0.5 the density ends too abruptly for the usual theory, "
+        "so standard errors and intervals are only a rough guide."
+    ]
