@@ -148,7 +148,7 @@ def regression() -> None:
             )
         else:
             figures += " These p-values are Wald’s; “Compare models” has likelihood ratio tests."
-        st.caption(plain(" ".join([meaning.rows_used(fit), figures, *fit.solver.remarks(fit.theta)])))
+        st.caption(plain(" ".join([meaning.rows_used(fit), figures, *fit.remarks])))
         findings.download("Estimates", "estimates.csv", lambda: findings.report_frame(estimates))
 
 

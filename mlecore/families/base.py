@@ -146,6 +146,10 @@ class Family(ABC):
         smooth.rounding = width
         return smooth
 
+    def edges_at(self, inner: Family, in_regression: bool = False) -> float | None:
+        """How many parameters are on an edge where this family is `inner`; None if it never is."""
+        return 0 if inner == self else self.special_cases.get(inner.name)
+
     @property
     def discrete(self) -> bool:
         return self.support.whole

@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import reduce
-from itertools import accumulate, pairwise
+from itertools import accumulate, pairwise, permutations
 from typing import Self
 
 import numpy as np
@@ -82,6 +83,15 @@ class Mixture(Family):
     def largest(self) -> Values:
         return self.trials if all(part.needs_trials for part in self.components) else self.support.upper
 
+    def edges_at(self, inner: Family, in_regression: bool = False) -> float | None:
+        """With a component fewer, that component's parameters mean nothing."""
+        given = inner.components if isinstance(inner, Mixture) else (inner,)
+        for chosen in permutations(self.components, len(given)):
+            edges = [ours.edges_at(theirs) for ours, theirs in zip(chosen, given, strict=True)]
+            if None not in edges:
+                return sum(filter(None, edges)) if len(given) == len(self.components) else math.inf
+        return None
+
     def parts(self, parameters: Sequence[Values]) -> Iterator[tuple[Family, Sequence[Values], Values]]:
         """Each component, with its parameters and its weight."""
         given = parameters[self.places[-1].stop :]
@@ -141,9 +151,9 @@ class Mixture(Family):
     def canonical(self, *parameters: float) -> tuple[float, ...]:
         """Like components are put in order of their means, or of their medians if one has no mean."""
         parts = [(part, part.canonical(*map(float, own)), weight) for part, own, weight in self.parts(parameters)]
-        centres = [np.mean(part.mean(*own)) for part, own, _ in parts]
+        centres = [float(np.mean(part.mean(*own))) for part, own, _ in parts]
         if not np.isfinite(centres).all():
-            centres = [np.mean(part.quantile(0.5, *own)) for part, own, _ in parts]
+            centres = [float(np.mean(part.quantile(0.5, *own))) for part, own, _ in parts]
         ordered = [parts[index] for index in self.order(centres)]
         return *(value for _, own, _ in ordered for value in own), *(float(weight) for *_, weight in ordered[:-1])
 

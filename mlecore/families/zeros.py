@@ -46,6 +46,9 @@ class _WithZeros(Family):
     def searched(self) -> tuple[Parameter, ...]:
         return *self.base.searched, self._zero
 
+    def edges_at(self, inner: Family, in_regression: bool = False) -> float | None:
+        return self.base.edges_at(inner.base) if isinstance(inner, type(self)) else None
+
     @abstractmethod
     def log_zero(self, *parameters: Values) -> Values: ...
 
@@ -81,7 +84,7 @@ class _WithZeros(Family):
 
     def _above_zero(self, sample: Sample) -> Sample:
         """The zeros keep their places, beside any trials, but have no weight."""
-        weights = (sample.y > 0) * (1.0 if sample.weights is None else sample.weights)
+        weights = np.where(sample.y > 0, 1.0 if sample.weights is None else sample.weights, 0.0)
         return Sample.of(np.where(sample.y > 0, sample.y, sample.y.max()), weights)
 
     def collapsed(self, sample: Sample, held: Held, *parameters: float) -> bool:
@@ -127,6 +130,10 @@ class ZeroInflated(_WithZeros):
     kind = "zero_inflated"
     meaning = "probability of an extra zero"
 
+    def edges_at(self, inner: Family, in_regression: bool = False) -> float | None:
+        edges = self.base.edges_at(inner)
+        return super().edges_at(inner) if edges is None else edges + 1
+
     def log_zero(self, *parameters: Values) -> Values:
         if not self.overlaps:
             return np.log(parameters[-1])
@@ -161,6 +168,11 @@ class ZeroInflated(_WithZeros):
 class Hurdle(_WithZeros):
     kind = "hurdle"
     meaning = "probability of a zero"
+
+    def edges_at(self, inner: Family, in_regression: bool = False) -> float | None:
+        # In a regression, the plain family's chance of a zero changes from row to row, in a way that no hurdle's does.
+        edges = None if in_regression and self.overlaps else self.base.edges_at(inner)
+        return super().edges_at(inner) if edges is None else edges + (not self.overlaps)
 
     def log_zero(self, *parameters: Values) -> Values:
         return np.log(parameters[-1])

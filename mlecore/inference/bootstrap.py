@@ -1,7 +1,7 @@
 """Parametric bootstrap intervals: simulate from the fit, refit each sample, and keep the middle of the estimates."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping
 
 import numpy as np
 
@@ -40,23 +40,32 @@ def bootstrap_estimates(
     model: Model, theta: np.ndarray, replicates: int, seed: int, progress: Progress = silent
 ) -> np.ndarray:
     draws = Draws.checked(model, theta, replicates, seed)
-    return draws.fitted(model, theta, progress).theta
+    return draws.fitted(draws.model, theta, progress).theta
 
 
 def bootstrap_intervals(
-    model: Model, theta: np.ndarray, indices: Sequence[int], tail: float, replicates: int, seed: int
+    model: Model,
+    theta: np.ndarray,
+    targets: Mapping[str, Callable[[np.ndarray], Values]],
+    tail: float,
+    replicates: int,
+    seed: int,
 ) -> np.ndarray:
+    """`targets` are functions of theta, by name."""
     estimates = bootstrap_estimates(model, theta, replicates, seed)
-    lost = int(np.isnan(estimates[:, 0]).sum())
-    if lost >= ranks(len(estimates), tail):
+    lost = np.isnan(estimates[:, 0])
+    if lost.sum() >= ranks(len(estimates), tail):
         raise DataError(
-            f"{lost:,} of the {len(estimates):,} simulated samples have no maximum, which is too many for a bootstrap "
-            "interval at this level. Use profile intervals."
+            f"{lost.sum():,} of the {len(estimates):,} simulated samples have no maximum, which is too many for a "
+            "bootstrap interval at this level. Use profile intervals."
         )
-    ends = np.array([percentile_ends(estimates[:, i], theta[i], tail) for i in indices])
-    if failed := [i for i, pair in zip(indices, ends, strict=True) if np.isnan(pair).any()]:
-        raise DataError(
-            f"The simulated estimates of {model.names[failed[0]]} do not scatter around the real one, so the bootstrap "
-            f"gives no honest interval. Use {'exact' if model.family.prefers_exact else 'profile'} intervals."
-        )
-    return ends
+    ends = []
+    for name, target in targets.items():
+        values = np.array([math.nan if is_lost else target(row) for row, is_lost in zip(estimates, lost, strict=True)])
+        ends.append(percentile_ends(values, float(target(theta)), tail))
+        if np.isnan(ends[-1]).any():
+            raise DataError(
+                f"The simulated estimates of {name} do not scatter around the real one, so the bootstrap gives no "
+                f"honest interval. Use {'exact' if model.family.prefers_exact else 'profile'} intervals."
+            )
+    return np.array(ends)

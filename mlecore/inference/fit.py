@@ -1,19 +1,27 @@
 """A fitted model: its estimates, their uncertainty, and what can be asked of it."""
 
+import copy
 import math
 from collections.abc import Iterable, Mapping
 from functools import cached_property
 from importlib import import_module
+from operator import itemgetter
 from typing import TYPE_CHECKING, cast
 
 import numpy as np
 import pandas as pd
 from scipy.special import ndtri
 
+from mlecore.domains import Values
 from mlecore.errors import DataError
 from mlecore.formatting import listed, number
 from mlecore.inference.bootstrap import REPLICATES, bootstrap_intervals
+from mlecore.inference.derived import Derived, quantities_in, target_of
+from mlecore.inference.derived_profile import DerivedProfile
+from mlecore.inference.prediction import blocks, check_mean
 from mlecore.inference.profile import Profile
+from mlecore.inference.quantities import NewRows, Quantity
+from mlecore.inference.sandwich import cluster_codes, sandwich_note, sandwich_root
 from mlecore.models.base import Maximum, Solver
 from mlecore.models.model import Model
 from mlecore.models.predictors import Linear
@@ -35,7 +43,7 @@ class Fit:
     cov : DataFrame
     loglik, aic, bic : float
     n, dropped : int
-        The rows used, and those left out for a missing value.
+        The observations used, which is the total of any weights, and the rows left out for a missing value.
     status : {"ok", "boundary"}
     notes : list of str
         Sentences that a reader of the figures needs.
@@ -46,6 +54,10 @@ class Fit:
     >>> fit.params.to_dict(), fit.se.to_dict(), fit.status
     ({'lambda': 4.0}, {'lambda': 1.0}, 'ok')
     """
+
+    is_robust = False
+    #: For a robust fit with clusters, each used row's cluster, counted from 0.
+    clusters: np.ndarray | None = None
 
     def __init__(self, solver: Solver, maximum: Maximum | None = None) -> None:
         self.solver, self.model = solver, solver.model
@@ -102,8 +114,18 @@ class Fit:
         return self.theta.size * math.log(self.n) - 2 * self.loglik if self.n else math.nan
 
     @property
+    def remarks(self) -> list[str]:
+        """The notes that are not about edges or missing values."""
+        if not self.has_rows:
+            return self.solver.remarks(self.theta)
+        held = [f"{name} = {number(value, 10)}" for name, value in self.built_in.fixed.items()]
+        known = [f"Held fixed, and not counted in the AIC: {listed(held)}."] * bool(held)
+        robust = [sandwich_note(self.clusters)] if self.is_robust else []
+        return [*self.built_in.observations.notes, *known, *self.solver.remarks(self.theta), *robust]
+
+    @property
     def notes(self) -> list[str]:
-        notes = self.solver.remarks(self.theta)
+        notes = self.remarks
         if edge := [name for name, se in zip(self.model.names, self._se, strict=True) if math.isnan(se)]:
             verb, pronoun = ("is", "it") if len(edge) == 1 else ("are", "them")
             notes.append(
@@ -118,7 +140,7 @@ class Fit:
     @property
     def default_method(self) -> str:
         """The method that `confint` uses unless told otherwise."""
-        return "exact" if self.solver.prefers_exact else "profile"
+        return "wald" if self.is_robust else "exact" if self.solver.prefers_exact else "profile"
 
     def confint(
         self,
@@ -148,12 +170,15 @@ class Fit:
         tail, method = tail_of(level), method or self.default_method
         wanted = self.model.names if names is None else [names] if isinstance(names, str) else list(names)
         indices = [self.index(name) for name in wanted]
+        if method != "wald":
+            self.trust_model(f"the {method} interval")
         if method == "profile":
             ends = np.array([self.profile(name).interval(level) for name in wanted])
         elif method == "wald":
             ends = (self.theta[:, None] + ndtri(tail) * self._se[:, None] * [1, -1])[indices]
         elif method == "bootstrap":
-            ends = bootstrap_intervals(self.built_in, self.theta, indices, tail, replicates, seed)
+            targets = {name: itemgetter(index) for name, index in zip(wanted, indices, strict=True)}
+            ends = bootstrap_intervals(self.built_in, self.theta, targets, tail, replicates, seed)
         elif method == "exact":
             with np.errstate(all="ignore"):
                 exact = self.solver.exact_intervals(self.theta, tail)
@@ -193,8 +218,100 @@ class Fit:
             raise DataError(f"There is no parameter called {name}. Choose {listed(names, 'or')}.")
         return names.index(name)
 
-    def predict(self, frame: object = None, level: float = 0.95) -> pd.DataFrame:
-        """A regression's mean (for binomial, the probability) with its confidence band, at new rows or those fitted.
+    def derive(
+        self,
+        expression: str,
+        level: float = 0.95,
+        method: str | None = None,
+        *,
+        at: object = None,
+        replicates: int = REPLICATES,
+        seed: int = 0,
+    ) -> Derived:
+        """Any function of the parameters, as `.estimate`, `.se`, `.lower` and `.upper`.
+
+        Parameters
+        ----------
+        expression : str
+            Arithmetic on the parameters' names. It may also use the fitted distribution's `mean`, `median`,
+            `quantile(0.9)`, `above(10)` for P(Y > 10) and `below(10)` for P(Y ≤ 10). It is never executed.
+        level : float
+        method : {"profile", "wald", "bootstrap"}, optional
+        at : mapping, optional
+            In a regression, the predictors' values for those quantities.
+        replicates, seed : int
+            For the bootstrap.
+
+        Examples
+        --------
+        >>> mlecore.fit("poisson", [3, 5, 4, 4]).derive("exp(-lambda)")
+        exp(-lambda) = 0.01832 (standard error 0.01832; 95% profile interval 0.001851 to 0.09578)
+        """
+        tail, method, text = (
+            tail_of(level),
+            method or ("wald" if self.is_robust else "profile"),
+            str(expression).strip(),
+        )
+        if method not in ("profile", "wald", "bootstrap"):
+            raise DataError(f"A derived quantity has no {method} interval. Choose profile, wald or bootstrap.")
+        if method != "wald":
+            self.trust_model(f"the {method} interval")
+        with np.errstate(all="ignore"):
+            target, quantities = target_of(text, self.model, at), quantities_in(text, self.model)
+            if "mean" in quantities:
+                check_mean(self.built_in, self.theta)
+            if math.isnan(value := target.value(self.theta)):
+                raise DataError(f"{text} has no value at the estimates. Look for a log or root out of range, or 0 / 0.")
+            stepped = [quantity for quantity in quantities.values() if quantity.is_stepped(self.built_in.family)]
+            has_slope = math.isfinite(value) and not (stepped and (self.built_in.family.discrete or value == 0))
+            se = target.se(self.theta, self.root) if has_slope else math.nan
+            if text in self.model.names:
+                ends = self.confint(level, method, names=text, replicates=replicates, seed=seed).iloc[0]
+            elif method == "bootstrap":
+                ends = bootstrap_intervals(self.built_in, self.theta, {text: target.value}, tail, replicates, seed)[0]
+            elif stepped and text in quantities:
+                ends = [self._stepped_end(stepped[0], side, level, method, at) for side in ("upper", "lower")]
+            elif stepped or not math.isfinite(value):
+                cause = "moves in jumps" if stepped else "is infinite at the estimates"
+                raise DataError(f"{text} {cause}, so it has no {method} interval. Ask for a simpler quantity.")
+            elif method == "wald":
+                ends = [value + ndtri(tail) * se, value - ndtri(tail) * se]
+            else:
+                ends = DerivedProfile(self.solver, self.maximum, self.root, target).interval(level)
+        lower, upper = map(float, ends)
+        return Derived(text, value, se, lower, upper, level, method)
+
+    def _stepped_end(self, quantile: Quantity, side: str, level: float, method: str, at: object) -> Values:
+        """The first value at which one `side` of the distribution function's interval reaches the quantile's share."""
+        family = self.built_in.family
+
+        @np.vectorize
+        def bound(y: float) -> float:
+            if not family.support.lower <= y < min(np.max(family.largest), 1e100):
+                return float(y > 0)
+            # Far from the quantile's share, the estimate itself decides.
+            rough = self.derive(f"below({float(y)!r})", level, "wald", at=at)
+            is_clear = abs(rough.estimate - quantile.at) > 5 * (rough.upper - rough.lower) > 0 or rough.estimate == 1
+            return rough.estimate if is_clear else getattr(self.derive(rough.expression, level, method, at=at), side)
+
+        return quantile.inverted(family.out_of(np.max(family.trials)), bound)
+
+    def predict(self, frame: object = None, level: float = 0.95, of: str = "mean") -> pd.DataFrame:
+        """The fitted mean (for a binomial regression, the probability), with its confidence band.
+
+        Parameters
+        ----------
+        frame : DataFrame or dict of columns, optional
+            New rows. By default those fitted, or one row for a sample.
+        level : float
+        of : str
+            "mean", "median", "quantile(0.9)", "above(10)" or "below(10)", as in `derive`. With "observation", the
+            ends are those of an interval for a new value, beside the fitted median.
+
+        Returns
+        -------
+        DataFrame
+            The columns are mean (for anything else, estimate), lower and upper.
 
         Examples
         --------
@@ -202,21 +319,56 @@ class Fit:
         >>> fit.predict({"x": [4]}).round(1).values
         array([[32. , 15. , 68.3]])
         """
-        linear, multiplier = self.regression, self.solver.multiplier(tail_of(level))
-        X, offset = (linear.X, linear.offset) if frame is None else linear.new_rows(frame)
-        index = (
-            self.built_in.observations.rows
-            if frame is None
-            else frame.index
-            if isinstance(frame, pd.DataFrame)
-            else None
-        )
+        model, tail, quantity = self.built_in, tail_of(level), None if of == "observation" else Quantity.read(of)
+        is_mean = quantity == Quantity("mean")
+        if not quantity:
+            self.trust_model("an interval for a new observation")
+        multiplier = -ndtri(tail) if self.is_robust or not is_mean else self.solver.multiplier(tail)
+        exact = model.family.least_squares and model.is_usual
         with np.errstate(all="ignore"):
-            eta = X @ self.theta[: linear.k] + (0.0 if offset is None else offset)
-            blocks = (X[i : i + 2**13] for i in range(0, max(len(X), 1), 2**13))
-            reach = multiplier * np.concatenate([np.linalg.norm(x @ self.root[: linear.k], axis=1) for x in blocks])
-            ends = {"mean": eta, "lower": eta - reach, "upper": eta + reach}
-            return pd.DataFrame({name: linear.link.inverse(value) for name, value in ends.items()}, index)
+            if is_mean:
+                check_mean(model, self.theta)
+            rows = NewRows.of(model, frame, with_trials=not (is_mean and model.regression))
+            found = [
+                block.band(quantity, multiplier) if quantity else block.observation(tail, exact)
+                for block in blocks(model, self.theta, self.root, rows)
+            ]
+        index = model.observations.rows if frame is None and model.regression else getattr(frame, "index", None)
+        value, *ends = np.hstack(found)
+        columns = dict(zip(["mean" if is_mean else "estimate", *_ENDS], [value, *ends], strict=True))
+        table = pd.DataFrame(columns, None if callable(index) else index)
+        return table.where(table.iloc[:, 0].notna(), axis=0) if np.isnan(value).any() else table
+
+    def robust(self, cluster: object = None) -> "Fit":
+        """The same fit with sandwich standard errors, which hold when the model's spread is wrong.
+
+        Its intervals and tests are Wald's, since the others take the whole model on trust.
+
+        Parameters
+        ----------
+        cluster : str or array_like, optional
+            A column's name, or a label for each row. Rows with the same label need not be independent.
+
+        Examples
+        --------
+        >>> mlecore.fit("poisson", [0, 0, 8, 8]).robust().se.round(6).to_dict()
+        {'lambda': 2.0}
+        """
+        model, other = self.built_in, copy.copy(self)
+        other.is_robust, other.clusters = True, None if cluster is None else cluster_codes(model, cluster)
+        with np.errstate(all="ignore"):
+            root = self.solver.covariance_root(self.theta) if self.maximum.root is None else self.maximum.root
+            other.root = sandwich_root(model, self.theta, root, other.clusters)
+        other._se = np.linalg.norm(other.root, axis=1)
+        return other
+
+    def trust_model(self, what: str) -> None:
+        """Refuse, for a robust fit, something that holds only if the whole model is right."""
+        if self.is_robust:
+            raise DataError(
+                f"Robust standard errors allow for a wrong model, and {what} does not. Use Wald intervals and "
+                "wald_test, or the fit without robust."
+            )
 
     def plot(self, kind: str | None = None) -> "ChartType":
         """An Altair chart, to show, restyle or save.

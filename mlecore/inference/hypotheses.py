@@ -9,6 +9,7 @@ from scipy.special import chdtrc, expit
 from mlecore.errors import DataError
 from mlecore.expressions.derivatives import derivative
 from mlecore.expressions.graph import as_node, evaluate, variable
+from mlecore.families.mixture import Mixture
 from mlecore.formatting import listed, number
 from mlecore.inference.api import checked_parameter
 from mlecore.inference.fit import Fit
@@ -41,6 +42,7 @@ def profile_test(fit: Fit, null: Null) -> ChiSquareTest:
     >>> round(mlecore.profile_test(mlecore.fit("poisson", [3, 5, 4, 4]), {"lambda": 2}).statistic, 2)
     6.18
     """
+    fit.trust_model("a likelihood ratio test")
     held = _held(fit, null)
     return ChiSquareTest.of(2 * max(fit.loglik - fit.refit(null).loglik, 0.0), len(held))
 
@@ -60,6 +62,8 @@ def wald_test(fit: Fit, null: Null) -> ChiSquareTest:
             "An estimate on the edge of what is possible has no standard error, so there is no Wald test. "
             "Use the likelihood ratio test."
         )
+    if fit.clusters is not None and len(held) > fit.clusters.max():
+        raise DataError("Testing this many values at once takes more clusters than there are. Test fewer.")
     standardised = np.linalg.solve(np.linalg.qr(root.T).R.T, distance)
     return ChiSquareTest.of(float(standardised @ standardised), len(held))
 
@@ -72,18 +76,21 @@ def score_test(fit: Fit, null: Null) -> ChiSquareTest:
     >>> round(mlecore.score_test(mlecore.fit("poisson", [3, 5, 4, 4]), {"lambda": 2}).statistic, 2)
     8.0
     """
+    fit.trust_model("a score test")
     held, model = _held(fit, null), fit.built_in if fit.has_rows else None
     if model and not model.family.smooth:
         raise DataError(f"The {model.family.adjective} log-likelihood is not smooth, so it has no score test.")
     theta = fit.refit(null).theta
     with np.errstate(all="ignore"):
-        if model and (linear := model.regression) and max(held) < linear.k:
+        if model and (linear := model.regression) and model.is_usual and model.family.is_glm and max(held) < linear.k:
             # The other parameters' scores are 0 here, and they share no expected information with the coefficients.
             score = linear.basis.project(np.asarray(model.terms(model.inputs(theta), (0,))[1]))
             information = _coefficient_information(model, linear, theta)
         else:
             free = ~fit.model.on_edge(theta)
-            whole = _sample_information(model, theta) if model and not model.regression else -fit.model.hessian(theta)
+            whole = (
+                _sample_information(model, theta) if model and _has_expectation(model) else -fit.model.hessian(theta)
+            )
             score, information = fit.model.score(theta)[free], whole[np.ix_(free, free)]
         standardised = score @ inverse_root(information)
     if not np.isfinite(standardised).all():
@@ -102,6 +109,13 @@ def expected_se(model: Model, theta: np.ndarray, index: int) -> float:
         else:
             root = inverse_root(_sample_information(model, theta))
     return float(np.linalg.norm(root[index]))
+
+
+def _has_expectation(model: Model) -> bool:
+    """Whether a sample's expected information can be found. With censoring, it depends on how that arose."""
+    family = model.family
+    is_plain = not (family.has_zeros or isinstance(family, Mixture)) and (family.is_glm or not family.needs_trials)
+    return model.is_usual and not model.regression and is_plain
 
 
 def _held(fit: Fit, null: Null) -> dict[int, float]:
@@ -127,13 +141,13 @@ def _coefficient_information(model: Model, linear: Linear, theta: np.ndarray) ->
     arguments = family.from_centre(linear.link.inverse(variable("eta")), *theta[linear.k :])
     moments = [derivative(as_node(family.mean(*arguments)), "eta"), as_node(family.variance(*arguments))]
     slope, variance = evaluate(moments, {"eta": linear.at(theta), "trials": model.family.trials})
-    return linear.basis.gram(np.where(slope > 0, slope / variance * slope, np.zeros(model.n)))
+    return linear.basis.gram(np.where(slope > 0, slope / variance * slope, 0.0) * model.weights)
 
 
 def _sample_information(model: Model, theta: np.ndarray) -> np.ndarray:
     """The expected information: the variance of one observation's score, times their number."""
     # Trials add their information as observations do.
-    family, count = model.family.out_of(1.0), np.broadcast_to(model.family.trials, model.n).sum()
+    family, count = model.family.out_of(1.0), np.sum(model.family.trials * model.weights)
     low, high = family.quantile(np.array([1e-13, 1 - 1e-13]), *theta)
     if family.discrete and high - low < _MOST_OUTCOMES:
         y = np.arange(max(low - 1, 0), high + 2)

@@ -32,6 +32,7 @@ class Profile:
         self._free = np.array([domain.to_free(x) for domain, x in zip(self.domains, maximum.theta, strict=True)])
         #: How far the lower end lay, on the free scale, while the upper one is being sought.
         self._reach = math.nan
+        self._period = model.parameters[index].period
         self._edge = bool(model.on_edge(maximum.theta).any())
 
     def at(self, value: float) -> Maximum:
@@ -68,6 +69,7 @@ class Profile:
         limit = self.domain.upper if side > 0 else self.domain.lower
         if self.estimate == limit:
             return limit
+        limit = self.estimate + side * self._period / 2 if self._period < math.inf else limit
         end, last = self._search(side, cut, limit, thorough=self._edge)
         # The quick search follows one ridge. If it fell off, or another is higher where it ended, look at them all.
         if self.solver.several_peaks and not self._edge and end != limit:
@@ -108,20 +110,21 @@ class Profile:
                     break
         guess = cut * self._se if 0 < self._se < math.inf else 1.0
         farthest = _FARTHEST_FREE if self.domain.bounded else 1e12 * max(guess, abs(origin))
+        farthest = min(farthest, self._period / 2)
 
         def position(distance: float) -> float:
             return float(self.domain.shift(origin, side * distance))
 
         # To first order, one end falls short of the parabola's by as much as the other overshoots it.
         first = 2 * guess - self._reach if 0.7 * guess < self._reach < 1.3 * guess else guess
-        first = min(first, 2.0) if self.domain.bounded else first
+        first = min(first, 2.0 if self.domain.bounded else farthest)
         slope = 1 / self._se if self._se > 0 else math.nan
-        reach = _crossing(lambda d: height(position(d)) - cut, origin_height - cut, slope, first, farthest, position)
+        reach = crossing(lambda d: height(position(d)) - cut, origin_height - cut, slope, first, farthest, position)
         self._reach = reach if reach and side < 0 else math.nan
         return (limit if reach is None else position(reach)), last
 
 
-def _crossing(
+def crossing(
     excess: Callable[[float], float],
     at_zero: float,
     slope: float,

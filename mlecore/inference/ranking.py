@@ -10,8 +10,8 @@ from mlecore.families import EVERYDAY, Family
 from mlecore.inference.fit import Fit
 from mlecore.models.base import Maximum, Solver
 from mlecore.models.build import sample_model
-from mlecore.models.observations import numbers
 from mlecore.models.solvers import solver_for
+from mlecore.models.values import numbers
 
 
 @dataclass(frozen=True)

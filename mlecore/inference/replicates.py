@@ -6,9 +6,13 @@ from numbers import Integral
 
 import numpy as np
 
+from mlecore.domains import Floats
 from mlecore.errors import DataError
+from mlecore.families.base import Family, Point
+from mlecore.families.tails import first_float
 from mlecore.models.batch import Maxima, maximise_each, together
 from mlecore.models.model import Model
+from mlecore.models.observations import Ranges
 
 MOST_REPLICATES = 100_000
 MOST_VALUES = 20_000_000
@@ -44,6 +48,20 @@ def check_size(replicates: int, n: int) -> None:
         )
 
 
+def simulable(model: Model) -> Model:
+    """The model with a row for each observation, since each is drawn afresh."""
+    if model.observations.censoring:
+        raise DataError(
+            "New samples cannot be drawn, because the data do not say how the censoring arose: whether each value "
+            "that was seen could have been cut off too, and where. Use profile intervals."
+        )
+    if (weights := model.observations.weights) is None:
+        return model
+    if (weights != np.floor(weights)).any():
+        raise DataError("New samples cannot be drawn for weights that are not whole numbers. Use profile intervals.")
+    return model.take(np.repeat(np.arange(weights.size), weights.astype(int)), None)
+
+
 @dataclass(frozen=True)
 class Draws:
     """`count` samples from `model` at `theta`. They are never stored: the seed gives the same ones each time."""
@@ -57,7 +75,7 @@ class Draws:
     def checked(cls, model: Model, theta: np.ndarray, replicates: object, seed: object) -> "Draws":
         count = whole_number("replicates", replicates, 1, MOST_REPLICATES)
         check_size(count, model.n)
-        return cls(model, theta, count, (whole_number("seed", seed, 0, 2**63),))
+        return cls(simulable(model), theta, count, (whole_number("seed", seed, 0, 2**63),))
 
     def blocks(self, progress: Progress = silent, slow: bool = False) -> Iterator[tuple[slice, np.ndarray]]:
         """Each block's place among the samples, and its values. `slow` work gets smaller blocks of the same samples."""
@@ -74,15 +92,39 @@ class Draws:
 
     def fitted(self, model: Model, start: np.ndarray, progress: Progress = silent) -> Maxima:
         found = [maximise_each(model, y, start) for _, y in self.blocks(progress, slow=not together(model))]
-        return Maxima(*map(np.concatenate, zip(*found, strict=True)))
+        maxima = Maxima(*map(np.concatenate, zip(*found, strict=True)))
+        # An angle is written within half a turn of the start, so that the estimates stay in one heap.
+        for parameter, values, centre in zip(model.parameters, maxima.theta.T, start, strict=True):
+            if parameter.period < np.inf:
+                values -= parameter.period * np.round((values - centre) / parameter.period)
+        return maxima
 
     def _draw(self, rng: np.random.Generator, count: int) -> np.ndarray:
         model = self.model
         try:
             with np.errstate(all="ignore"):
-                y = model.family.sample(rng, (count, model.n), *model.arguments(self.theta))
+                size, arguments, limits = (count, model.n), model.arguments(self.theta), model.observations.truncation
+                y = (
+                    _within(model.family, arguments, limits, 1 - rng.random(size))
+                    if limits
+                    else model.family.sample(rng, size, *arguments)
+                )
         except (ValueError, OverflowError):
             y = np.array(np.nan)
         if not np.isfinite(y).all():
             raise DataError("These parameters give values that a computer cannot hold, or none. Try milder ones.")
         return y
+
+
+def _within(family: Family, arguments: Point, limits: Ranges, shares: Floats) -> Floats:
+    """The values with these `shares` of the truncated distribution at or below them."""
+    low, high = (family.log_tail(end, *arguments, above=True) for end in limits)
+    first = np.floor(limits.low) + 1 if family.discrete else np.nextafter(limits.low, np.inf)
+    if np.min(low) > -15:
+        below = family.cdf(limits.low, *arguments)
+        y = family.quantile(below + shares * (family.cdf(limits.high, *arguments) - below), *arguments)
+    else:
+        # So far up the tail, a probability measured from below has no digits left.
+        beyond, start = np.logaddexp(np.log1p(-shares) + low, np.log(shares) + high), np.zeros_like(shares) + first
+        y = first_float(lambda y: family.log_tail(y, *arguments, above=True) <= beyond, start, limits.high)
+    return np.clip(y, first, limits.high)

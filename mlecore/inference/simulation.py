@@ -231,11 +231,12 @@ def simulate(
             fitted = _model(other, n, formula, data, trials if other.needs_trials else None, offset)
     if not isinstance(params, Mapping | pd.Series) or set(params.keys()) != set(model.names):
         raise DataError(f"Give a true value for {listed(model.names)}, by name, and no others.")
-    parameters = model.parameters if model.regression else model.family.parameters
+    parameters = model.parameters if model.regression else [p for p in model.family.parameters if p.name in model.names]
     values = [checked_parameter(parameter, params[parameter.name]) for parameter in parameters]
     if any(value.ndim for value in values):
         raise DataError("Give one true value for each parameter, not an array.")
-    return Simulation(Draws.checked(model, np.array(values), replicates, seed), fitted, progress)
+    draws = Draws.checked(model, np.array(values), replicates, seed)
+    return Simulation(draws, draws.model if fitted is model else fitted, progress)
 
 
 def _model(family: str | Family, n: object, formula: str | None, data: object, trials: object, offset: object) -> Model:
@@ -267,7 +268,7 @@ def _able_to_fit(family: Family, source: Family) -> Family:
 
 
 def _placeholder(family: Family) -> float:
-    return 0.0 if family.discrete else 0.5
+    return family.support.lower if family.discrete else 0.5
 
 
 def _tails(level: Values) -> np.ndarray:

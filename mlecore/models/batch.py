@@ -31,7 +31,9 @@ def together(model: Model, holding: bool = False) -> bool:
     """Whether one climb finds the maximum, so that many can be made at once."""
     family = model.family
     if model.regression:
-        return not family.several_peaks and model.n * model.regression.k**2 <= _MOST_PRODUCTS
+        return model.is_glm and not family.several_peaks and model.n * model.regression.k**2 <= _MOST_PRODUCTS
+    if not (model.is_usual and (family.guarded or family.closed_form)):
+        return False
     if holding:
         return family.smooth and not family.several_peaks
     return not family.several_free_peaks and (family.closed_form or model.n > len(model.parameters))

@@ -3,14 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from functools import cached_property
 from itertools import accumulate, combinations_with_replacement, pairwise
 
 import numpy as np
 
 from mlecore.domains import REAL, Floats, Traceable, Values
 from mlecore.families.base import Held
+from mlecore.models.base import root_inside
 from mlecore.models.basis import Basis
-from mlecore.models.predictors import Constant, Linear, Predictor
+from mlecore.models.predictors import Constant, Fixed, Linear, Predictor
 from mlecore.models.terms import Terms
 from mlecore.optimize.newton import LOOSE, Slopes
 
@@ -21,10 +23,13 @@ def places(sizes: Sequence[int]) -> list[slice]:
 
 
 class Line:
-    """A constant is its own coordinate."""
+    """A constant is its own coordinate. One that is fixed has none."""
 
-    def __init__(self, predictor: Constant, held: Held) -> None:
-        self.domains, self.is_held, self.to_theta = [predictor.parameter.domain], bool(held), np.ones((1, 1))
+    columns = 1.0
+
+    def __init__(self, predictor: Constant | Fixed, held: Held) -> None:
+        self.predictor, self.domains = predictor, [parameter.domain for parameter in predictor.parameters]
+        self.is_held, self.to_theta = bool(held or not self.domains), np.ones((len(self.domains),) * 2)
 
     def theta(self, x: Floats) -> Floats:
         return x
@@ -32,7 +37,7 @@ class Line:
     locate = theta
 
     def at(self, x: Floats) -> Values:
-        return x if x.ndim > 1 else x[0]
+        return x if x.ndim > 1 else self.predictor.at(x)
 
     def project(self, slope: Values) -> Floats:
         return np.atleast_1d(slope)
@@ -64,6 +69,11 @@ class Plane:
 
     def at(self, x: Floats) -> Floats:
         return self.base + self.moves(x) if x.ndim > 1 or np.count_nonzero(x) else self.base
+
+    @cached_property
+    def columns(self) -> Floats:
+        """How each coordinate moves eta, a row for each."""
+        return self.moves(np.eye(len(self.domains)))
 
     def project(self, slopes: Values) -> Floats:
         return self.basis.project(np.asarray(slopes)).dot(self.axes)
@@ -99,13 +109,18 @@ class Coordinates:
         for predictor, place in zip(predictors, self._in_theta, strict=True):
             own = {i - place.start: value for i, value in held.items() if place.start <= i < place.stop}
             if isinstance(predictor, Linear):
-                self.frames.append(Plane(predictor, own, origin[place], basis or predictor.basis, steered))
+                self.frames.append(
+                    Plane(
+                        predictor, own, origin[place], basis if basis and not self.frames else predictor.basis, steered
+                    )
+                )
             else:
                 self.frames.append(Line(predictor, own))
         self._in_x = places([len(frame.domains) for frame in self.frames])
         self._varied = tuple(index for index, frame in enumerate(self.frames) if not frame.is_held)
         self.domains = [domain for frame in self.frames for domain in frame.domains]
-        self.fixed = [place.start for frame, place in zip(self.frames, self._in_x, strict=True) if frame.is_held]
+        pairs = zip(self.frames, self._in_x, strict=True)
+        self.fixed = [place.start for frame, place in pairs if frame.is_held and frame.domains]
 
     def theta(self, x: Floats) -> Floats:
         return np.concatenate([f.theta(x[..., at]) for f, at in zip(self.frames, self._in_x, strict=True)], -1)
@@ -121,10 +136,21 @@ class Coordinates:
             matrix[rows, columns] = frame.to_theta
         return matrix
 
+    def root(self, information: Floats, edge: np.ndarray) -> Floats:
+        """The covariance root of theta, from the information in x. What is on an `edge` gets a row of NaN."""
+        inner = root_inside(information, edge)
+        inner[edge] = 0
+        root = self.to_theta @ inner
+        root[edge] = np.nan
+        return root
+
+    def inputs(self, x: Floats) -> list[Values]:
+        return [frame.at(x[..., place]) for frame, place in zip(self.frames, self._in_x, strict=True)]
+
     def objective(self, terms: Terms, x: Floats) -> tuple[Traceable, Callable[[], Slopes]]:
         """The log-likelihood, and a function for its gradient and Hessian in x."""
         frames, at = self.frames, self._in_x
-        value, *derivatives = terms([f.at(x[..., place]) for f, place in zip(frames, at, strict=True)], self._varied)
+        value, *derivatives = terms(self.inputs(x), self._varied)
 
         def slopes() -> Slopes:
             gradient, hessian, found = np.zeros(x.shape), np.zeros((*x.shape, x.shape[-1])), iter(derivatives)
@@ -133,8 +159,11 @@ class Coordinates:
             for j, k in combinations_with_replacement(self._varied, 2):
                 if j == k:
                     hessian[..., at[j], at[j]] = frames[j].curvature(next(found), gradient[..., at[j]])
-                else:
+                elif isinstance(frames[k], Line):
                     hessian[..., at[j], at[k].start] = hessian[..., at[k].start, at[j]] = frames[j].project(next(found))
+                else:
+                    mixed = frames[k].project(next(found) * frames[j].columns)
+                    hessian[at[j], at[k]], hessian[at[k], at[j]] = mixed, np.atleast_2d(mixed).T
             return gradient, hessian
 
         return value, slopes

@@ -7,9 +7,11 @@ import numpy as np
 from scipy.special import stdtrit
 
 from mlecore.domains import Floats, Values
+from mlecore.errors import DataError
 from mlecore.families.base import Held, Intervals
 from mlecore.families.normal import sigma_interval
 from mlecore.models.base import Maximum, with_held
+from mlecore.models.general_solver import GeneralSolver
 from mlecore.models.regression_solver import RegressionSolver
 
 
@@ -37,11 +39,33 @@ class LeastSquares(RegressionSolver):
         return self.maximise(held)
 
     def multiplier(self, tail: Values) -> Values:
-        df = self.model.n - self.k
-        return -stdtrit(df, tail) * math.sqrt(self.model.n / df)
+        return _multiplier(self.model.n, self.k, tail)
 
     def exact_intervals(self, theta: Floats, tail: Values) -> Intervals:
-        *coefficients, sigma = theta.T[..., None] if theta.ndim > 1 else theta
-        reaches = [self.multiplier(tail) * sigma * np.linalg.norm(row) for row in self.linear.basis.to_coefficients]
-        ends = [(value - reach, value + reach) for value, reach in zip(coefficients, reaches, strict=True)]
-        return [*ends, sigma_interval(sigma, self.model.n, self.model.n - self.k, tail)]
+        return _intervals(theta, self.linear.basis.to_coefficients, self.model.n, tail)
+
+
+class WeightedLeastSquares(GeneralSolver):
+    """Weights and fixed coefficients leave the exact intervals as they are."""
+
+    prefers_exact = True
+
+    def multiplier(self, tail: Values) -> Values:
+        return _multiplier(self.model.n, len(self.model.parameters) - 1, tail)
+
+    def exact_intervals(self, theta: Floats, tail: Values) -> Intervals:
+        return _intervals(theta, self.covariance_root(theta)[:-1] / theta[-1], self.model.n, tail)
+
+
+def _multiplier(n: float, k: int, tail: Values) -> Values:
+    if n <= k:
+        raise DataError("The weights total no more than the number of coefficients. Give frequencies, not shares.")
+    return -stdtrit(n - k, tail) * math.sqrt(n / (n - k))
+
+
+def _intervals(theta: Floats, root: Floats, n: float, tail: Values) -> Intervals:
+    """`root` is that of the coefficients' covariance when sigma is 1."""
+    *coefficients, sigma = theta.T[..., None] if theta.ndim > 1 else theta
+    reaches = [_multiplier(n, len(root), tail) * sigma * np.linalg.norm(row) for row in root]
+    ends = [(value - reach, value + reach) for value, reach in zip(coefficients, reaches, strict=True)]
+    return [*ends, sigma_interval(sigma, n, n - len(root), tail)]

@@ -2,77 +2,74 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
-import pandas as pd
 
-from mlecore.domains import Floats, Values
-from mlecore.errors import DataError
-from mlecore.families import Family
-from mlecore.formatting import counted
-from mlecore.tables.columns import as_numbers
+from mlecore.domains import Floats, Traceable, Values
+
+
+class Ranges(NamedTuple):
+    """low < y ≤ high, in each row or in all. An end that cuts off nothing is infinite."""
+
+    low: Traceable
+    high: Traceable
+
+    def take(self, rows: np.ndarray) -> Ranges:
+        return Ranges(take(self.low, rows), take(self.high, rows))
 
 
 @dataclass(frozen=True, eq=False)
 class Observations:
     """`rows` are the labels or positions of the rows used, and `dropped` counts those left out for a missing value."""
 
+    #: In a censored row, only a value near its range, from which to start a search.
     y: Floats
     trials: Values
     rows: Sequence[object]
     dropped: int = 0
     notes: tuple[str, ...] = ()
+    #: How many observations each row stands for.
+    weights: Floats | None = None
+    #: Where each value is known to lie, if any is censored. An exact one has equal ends.
+    censoring: Ranges | None = None
+    #: The values that could have been recorded, if not all could.
+    truncation: Ranges | None = None
+    #: Which of the user's rows these are, if not all.
+    used: np.ndarray | None = None
 
-    @classmethod
-    def of(cls, family: Family, values: object, trials: object = None) -> Observations:
-        """From a list, an array or a column."""
-        y, out_of = numbers(values), family.trials if trials is None else _trials(family, trials)
-        missing = np.isnan(y)
-        if isinstance(out_of, np.ndarray):
-            if out_of.size != y.size:
-                given = f"{counted(y.size, 'value')} but {counted(out_of.size, 'number')} of trials"
-                raise DataError(f"There are {given}. Give one number of trials, or one for each value.")
-            missing |= np.isnan(out_of)
-        if (dropped := int(np.count_nonzero(missing))) == y.size:
-            cause = "Every value is missing" if dropped else "There are no values"
-            raise DataError(f"{cause}. Give at least one number.", "too-few-rows")
-        rows = pd.Index(np.flatnonzero(~missing)) if dropped else range(y.size)
-        if dropped:
-            y, out_of = y[~missing], out_of[~missing] if isinstance(out_of, np.ndarray) else out_of
-        family.out_of(out_of).check(y, rows)
-        return cls(y, out_of if isinstance(out_of, np.ndarray) else np.float64(out_of), rows, dropped)
+    @property
+    def n(self) -> Traceable:
+        """The number of observations: whole, unless the weights are not."""
+        if self.weights is None:
+            return self.y.shape[-1]
+        return int(total) if (total := float(self.weights.sum())).is_integer() else total
 
+    @property
+    def complete(self) -> bool:
+        """Whether every value was seen exactly, and any could have been."""
+        return self.censoring is None and self.truncation is None
 
-def numbers(values: object) -> Floats:
-    """A private 1-d array of floats, with NaN for what is missing."""
-    if isinstance(values, str | bytes | Mapping) or values is None:
-        raise DataError("Give the values as a list, an array or a column of numbers, such as [3, 2, 5].")
-    if isinstance(values, pd.DataFrame) and values.shape[1] == 1:
-        values = values.iloc[:, 0]
-    if not isinstance(values, pd.Series):
-        if isinstance(values, np.ma.MaskedArray):
-            values = np.ma.filled(values.astype(float), np.nan)
-        values = list(values) if isinstance(values, Iterable) and not hasattr(values, "shape") else values
-        try:
-            array = np.atleast_1d(np.asarray(values))
-        except ValueError:
-            array = np.empty((2, 2))
-        if array.size != max(array.shape) and array.size:
-            raise DataError("The values form a table. Give one column of numbers.")
-        if array.dtype.kind in "biuf":
-            return array.astype(float).ravel()
-        values = pd.Series(values if isinstance(values, list) and array.ndim == 1 else array.ravel())
-    return as_numbers(values).to_numpy(dtype=float, copy=True)
+    @property
+    def exact(self) -> np.ndarray:
+        return np.ones(self.y.shape[-1], bool) if self.censoring is None else self.censoring.low == self.censoring.high
 
-
-def _trials(family: Family, trials: object) -> Values:
-    if not family.needs_trials:
-        raise DataError(
-            f"The {family.adjective} family takes no trials. Leave them out, or choose the binomial family."
+    def take(self, rows: np.ndarray, weights: Floats | None) -> Observations:
+        """These rows, with other weights."""
+        return replace(
+            self,
+            y=self.y[rows],
+            trials=take(self.trials, rows),
+            rows=range(len(rows)),
+            weights=weights,
+            censoring=self.censoring and self.censoring.take(rows),
+            truncation=self.truncation and self.truncation.take(rows),
+            used=None,
         )
-    if isinstance(trials, str):
-        raise DataError("Give the trials as a number, such as 10, or as one number for each value.")
-    array = numbers(trials)
-    return array[0] if array.size == 1 else array
+
+
+def take(values: Traceable, rows: np.ndarray | slice | None) -> Traceable:
+    """Some rows of what differs by row. Anything else is the same for them all."""
+    return values[..., rows] if isinstance(values, np.ndarray) and values.ndim and rows is not None else values

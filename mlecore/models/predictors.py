@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
@@ -11,12 +11,11 @@ import numpy as np
 from mlecore.domains import Floats, Values
 from mlecore.families import Parameter
 from mlecore.families.links import IDENTITY, Link
+from mlecore.formatting import listed, subscript
 from mlecore.models.basis import Basis
-from mlecore.models.design import Design
+from mlecore.models.design import Design, DesignColumn
 from mlecore.models.formula import Factor, Formula, Term
-from mlecore.models.variables import Categories, Variables
-
-_SUBSCRIPTS = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
+from mlecore.models.variables import Categories, Variables, level_name
 
 
 @dataclass(frozen=True)
@@ -35,6 +34,20 @@ class Constant:
         return theta[0]
 
 
+@dataclass(frozen=True)
+class Fixed:
+    """One parameter whose value is known."""
+
+    parameter: Parameter
+    value: float
+    link = IDENTITY
+    per_row = False
+    parameters = ()
+
+    def at(self, theta: Floats) -> Values:
+        return self.value
+
+
 @dataclass(frozen=True, eq=False)
 class Linear:
     """A formula through a link. Its parameters are the coefficients of the columns of `X`, which `design` describes."""
@@ -46,6 +59,10 @@ class Linear:
     X: Floats
     basis: Basis
     offset: Floats | None
+    #: A coefficient's name, with {} for that of its column.
+    pattern: str = "{}"
+    #: Columns whose coefficients are known. They are not in `design`, and `offset` includes them.
+    held: Mapping[DesignColumn, float] = field(default_factory=dict)
     per_row = True
 
     @property
@@ -58,15 +75,16 @@ class Linear:
 
     @property
     def names(self) -> list[str]:
-        return [column.name for column in self.design.columns]
+        return [self.name_of(column) for column in self.design.columns]
+
+    def name_of(self, column: DesignColumn) -> str:
+        return self.pattern.replace("{}", column.name)
 
     @cached_property
     def parameters(self) -> tuple[Parameter, ...]:
         return tuple(
-            Parameter(
-                name, f"β{i}".translate(_SUBSCRIPTS), rf"\beta_{{{i}}}", f"coefficient of {name}" if i else "intercept"
-            )
-            for i, name in enumerate(self.names, not self.formula.intercept)
+            Parameter(name, f"β{subscript(i)}", rf"\beta_{{{i}}}", f"coefficient of {name}" if i else "intercept")
+            for i, name in enumerate(self.names, not self.basis.intercept)
         )
 
     def at(self, theta: Floats) -> Floats:
@@ -74,12 +92,27 @@ class Linear:
         eta = self.basis.eta(theta[..., : self.k])
         return eta if self.offset is None else eta + self.offset
 
+    def average(self, theta: Floats) -> float:
+        """The mean of eta over the rows, without the offset."""
+        return self.basis.column_totals @ self.basis.from_coefficients @ theta / len(self.X)
+
     def new_rows(self, frame: object) -> tuple[Floats, Floats | None]:
         """X and the offset for other rows."""
         variables = Variables(frame)
         offset = variables.numbers(self.formula.offset) if self.formula.offset else None
         with np.errstate(all="ignore"):
+            if self.held:
+                known = replace(self.design, columns=tuple(self.held)).matrix_for(variables) @ list(self.held.values())
+                offset = known if offset is None else offset + known
             return self.design.matrix_for(variables), offset
+
+    def take(self, rows: np.ndarray) -> Linear:
+        """For some of the rows, which may repeat. `variables` still holds them all."""
+        X, offset = self.X[rows], None if self.offset is None else self.offset[rows]
+        categories = {factor: found._replace(codes=found.codes[rows]) for factor, found in self.categories.items()}
+        return replace(
+            self, X=X, basis=Basis(X, self.basis.intercept, self.names), offset=offset, categories=categories
+        )
 
     def columns_of(self, *factors: Factor | None) -> list[str]:
         """The table's columns that these factors are made from."""
@@ -99,5 +132,16 @@ class Linear:
             if all(factor in found for factor in term)
         }
 
+    def group_where(self, rows: np.ndarray) -> str | None:
+        """Words for the first level, or combination of levels, that has only these `rows`."""
+        for term, cells in self.groups.items():
+            sizes = np.bincount(cells)
+            if (pure := np.flatnonzero((np.bincount(cells, rows) == sizes) & (sizes > 0))).size:
+                levels = [self.design.levels[factor] for factor in term]
+                codes = np.unravel_index(pure[0], [len(found) for found in levels])
+                named = zip(term, levels, codes, strict=True)
+                return listed(f"{factor.label} is {level_name(found[code])}" for factor, found, code in named)
+        return None
 
-Predictor = Constant | Linear
+
+Predictor = Constant | Fixed | Linear

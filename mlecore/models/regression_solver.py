@@ -10,7 +10,7 @@ from mlecore.domains import Floats
 from mlecore.errors import DataError, NoMaximumError, NotIdentifiedError
 from mlecore.families.base import SMALLEST, Held
 from mlecore.formatting import listed, number
-from mlecore.models.base import Maximum, Solver, root_inside, with_held
+from mlecore.models.base import Maximum, Solver, with_held
 from mlecore.models.basis import Basis
 from mlecore.models.coordinates import Coordinates, Plane
 from mlecore.models.model import Model
@@ -55,8 +55,7 @@ class RegressionSolver(Solver):
         return self._search(start, held, precise=not held)
 
     def remarks(self, theta: Floats) -> list[str]:
-        typical = self.family.from_centre(self.linear.link.inverse(0.0), *theta[self.k :])
-        return [*self.model.observations.notes, *self.family.remarks(self.model.sample, *map(float, typical))]
+        return self.family.remarks(self.model.sample, *self.model.typical(theta))
 
     def scatter_about(self, target: Floats) -> tuple[Floats, Floats]:
         """The least-squares coefficients and residuals of `target`, unless the residuals are only rounding."""
@@ -183,12 +182,7 @@ class _Climb:
 
     def root(self, theta: Floats, ascent: Ascent) -> Floats:
         assert ascent.hessian is not None
-        edge = self.model.on_edge(theta)
-        inner = root_inside(-ascent.hessian, edge)
-        inner[edge] = 0
-        root = self.coordinates.to_theta @ inner
-        root[edge] = np.nan
-        return root
+        return self.coordinates.root(-ascent.hessian, self.model.on_edge(theta))
 
     def _negligible(self, step: Floats) -> bool:
         """Whether the step is too small to change any row's weight, and so the standard errors, in the fifth digit."""

@@ -14,7 +14,6 @@ from mlecore.formatting import listed
 from mlecore.models.basis import Basis
 from mlecore.models.model import Model
 from mlecore.models.predictors import Linear
-from mlecore.models.variables import level_name
 
 _SLACK = 1e-8
 _MOST_ROUNDS = 15
@@ -50,15 +49,9 @@ class Separation:
                 f"{self._limit(pulls[0])}, and no coefficient can be estimated. Add rows with another outcome.",
                 "zero-counts" if self.counts else "separation",
             )
-        for term, cells in linear.groups.items():
-            totals, sizes = np.bincount(cells, pulls), np.bincount(cells)
-            if (pure := np.flatnonzero((np.abs(totals) == sizes) & (sizes > 0))).size:
-                levels = [linear.design.levels[factor] for factor in term]
-                codes = np.unravel_index(pure[0], [len(found) for found in levels])
-                group = listed(
-                    f"{f.label} is {level_name(found[i])}" for f, found, i in zip(term, levels, codes, strict=True)
-                )
-                pull, counts = totals[pure[0]], self.counts
+        counts = self.counts
+        for pull in (-1, 1):
+            if group := linear.group_where(pulls == pull):
                 raise NoMaximumError(
                     f"Where {group}, {outcome} has {self._only(pull)}{'' if counts else ' (separation)'}. The "
                     f"likelihood keeps rising as that level's fitted {self._limit(pull)}, so its coefficient has no "

@@ -11,6 +11,8 @@ from mlecore.expressions import arithmetic
 from mlecore.families.base import LARGEST, refuse_rows
 from mlecore.formatting import listed, number
 from mlecore.models.formula import Factor
+from mlecore.models.values import numbers_or_ends, open_ends
+from mlecore.tables.censoring import Ends
 from mlecore.tables.columns import as_numbers, column_of, usable
 
 
@@ -71,15 +73,24 @@ class Variables:
         columns = {name: self.numbers(Factor(name, column=name)) for name in expression.names}
         return np.broadcast_to(expression.evaluate(columns), self.missing.shape)
 
+    def ends(self, factor: Factor, may_be_open: bool = False) -> Floats | Ends:
+        """As `numbers`, for an outcome, which may have marks of censoring. An open end is NaN, yet not missing."""
+        if may_be_open:
+            names = factor.columns(self.names)
+            return Variables({name: open_ends(column_of(self.frame, name)) for name in names}).numbers(factor)
+        if factor.column is None or column_of(self.frame, factor.column).dtype.kind != "O":
+            return np.array(self.numbers(factor))
+        return numbers_or_ends(column_of(self.frame, factor.column))
+
     def option(self, given: object, role: str) -> Factor | None:
-        """The factor for an offset or for trials: a column's name, arithmetic on columns, or a number."""
+        """The factor for a keyword such as offset: a column's name, arithmetic on columns, or a number."""
         if given is None:
             return None
         if isinstance(given, int | float | np.integer | np.floating):
             return Factor(number(float(given), 16), arithmetic=repr(float(given)))
         if not isinstance(given, str):
             raise DataError(f"Give the {role} as the name of a column, or as one number.")
-        if given in self.frame.columns or (not any(sign in given for sign in "()+-*/`") and not given.isdecimal()):
+        if given in self.frame.columns or (not any(sign in given for sign in "()+-*/`<>=") and not given.isdecimal()):
             return Factor(given, column=given)
         return Factor(given, arithmetic=given)
 

@@ -37,6 +37,7 @@ class Ascent:
     converged: bool
     step: np.ndarray
     hessian: np.ndarray | None = None
+    decrement: float = math.inf
 
 
 def newton(
@@ -83,9 +84,9 @@ def newton(
                     hooks: Any = {"abandon": abandon, "negligible": negligible, "restless": restless}
                     return newton(objective, edge, domains, fixed, tolerance=tolerance, radius=radius, **hooks)
             if done and not (restless and restless(x, step)):
-                return Ascent(_moved(x, step, bounded), value + decrement / 2, True, step, hessian)
+                return Ascent(_moved(x, step, bounded), value + decrement / 2, True, step, hessian, decrement)
         if concave and 0.25 * previous < decrement < 1 and _within_rounding(x, step, bounded, bend, free, tolerance):
-            return Ascent(x, value, True, step, hessian)
+            return Ascent(x, value, True, step, hessian, decrement)
 
         noise = 1e-13 * abs(value) + (1e-7 if near else 1e-13)
         for move in _ever_shorter(direction, gradient, bend, bounded, radius):
@@ -101,7 +102,17 @@ def newton(
             radius = 30 * math.sqrt(move @ move)
         if abandon and abandon(x):
             break
-    return Ascent(x, value, False, step)
+    return Ascent(x, value, False, step, None, decrement)
+
+
+def is_plateau(ascent: Ascent, height: Callable[[np.ndarray], float], domains: Sequence[Domain]) -> bool:
+    """Whether a climb that converged has only run out of slope, on its way to infinity.
+
+    At a peak the last step is minute. On a plateau it is not, and a hundred such steps back is far downhill.
+    """
+    bounded = [(i, i, domain) for i, domain in enumerate(domains) if domain.bounded and ascent.step[i]]
+    drop = ascent.value - height(_moved(ascent.x, -100 * ascent.step, bounded))
+    return not drop < 1e5 * abs(ascent.decrement) + 1e-9 + 1e-12 * abs(ascent.value)
 
 
 def inverse_root(information: np.ndarray) -> np.ndarray:

@@ -1,0 +1,124 @@
+"""One climb of any built-in model, and the judgement of where it ended."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import partial
+
+import numpy as np
+
+from mlecore.domains import Floats
+from mlecore.families.base import Held
+from mlecore.models.base import with_held
+from mlecore.models.coordinates import Coordinates
+from mlecore.models.model import Model
+from mlecore.optimize.newton import LOOSE, Ascent, Objective, Slopes, eigenvalues, is_plateau, newton
+
+#: (theta, its derivatives in the coordinates) -> an amount to add to the log-likelihood, with its gradient and Hessian.
+Penalty = Callable[[Floats, Floats], tuple[float, Floats, Floats]]
+
+#: A corner is rounded off less and less, each climb starting where the last ended.
+_ROUNDINGS = 10.0 ** -np.arange(1, 11)
+#: With a curvature below this in some direction, each parameter's own being 1, the top is a ridge.
+_FLAT = 1e-11
+
+
+@dataclass(frozen=True)
+class Climb:
+    """Where a climb from `start` ended. It is `settled` if nothing more can be gained, though perhaps on no peak."""
+
+    start: Floats
+    theta: Floats
+    loglik: float
+    is_peak: bool = False
+    settled: bool = False
+    collapsed: bool = False
+    root: Floats | None = None
+
+
+def climb(model: Model, start: Floats, held: Held, penalty: Penalty | None = None) -> Climb:
+    """With parameters `held` or a `penalty`, only the height matters. The caller silences floating-point warnings."""
+    if model.family.smooth or model.family.rounding:
+        return _smooth_climb(model, _holding(model, start, held), held, penalty)
+    first = best = found = climb(replace(model, family=model.family.rounded(_ROUNDINGS[0])), start, held, penalty)
+    best = replace(best, loglik=-math.inf)
+    for width in _ROUNDINGS[1:] if first.settled else ():
+        found = climb(replace(model, family=model.family.rounded(width)), found.theta, held, penalty or _none)
+        height = model.loglik(found.theta) + (penalty(found.theta, np.eye(start.size))[0] if penalty else 0)
+        best = replace(first, theta=found.theta, loglik=height) if height >= best.loglik else best
+    return replace(best, root=None) if first.settled else first
+
+
+def penalised(objective: Objective, penalty: Penalty, theta: Callable[[Floats], Floats], change: Floats) -> Objective:
+    """`change` holds the derivatives of `theta` in the objective's coordinates."""
+
+    def total(x: Floats) -> tuple[float, Callable[[], Slopes]]:
+        (value, slopes), (extra, gradient, hessian) = objective(x), penalty(theta(x), change)
+
+        def both() -> Slopes:
+            found = slopes()
+            return found[0] + gradient, found[1] + hessian
+
+        return value + extra, both
+
+    return total
+
+
+def _none(theta: Floats, change: Floats) -> tuple[float, Floats, Floats]:
+    return 0.0, np.zeros(change.shape[1]), np.zeros((change.shape[1],) * 2)
+
+
+def _holding(model: Model, start: Floats, held: Held) -> Floats:
+    """`start` with the held values. A formula's other coefficients move so that its rows change least."""
+    point = np.array(start, dtype=float)
+    for predictor, at in zip(model.predictors, model.places, strict=True) if held else ():
+        if basis := getattr(predictor, "basis", None):
+            own = {i - at.start: value for i, value in held.items() if at.start <= i < at.stop}
+            point[at] = basis.nearest(point[at], own)[0]
+    return with_held(point, held)
+
+
+def _smooth_climb(model: Model, start: Floats, held: Held, penalty: Penalty | None) -> Climb:
+    coordinates, precise = Coordinates(model.predictors, start, held), not (held or penalty)
+    objective: Objective = partial(coordinates.objective, model.terms)
+    if penalty:
+        objective = penalised(objective, penalty, coordinates.theta, coordinates.to_theta)
+
+    def collapsed(x: Floats) -> bool:
+        return _has_collapsed(model, coordinates.theta(x), held)
+
+    ascent = newton(
+        objective,
+        coordinates.locate(start),
+        coordinates.domains,
+        coordinates.fixed,
+        tolerance=min(1e-13 * model.n, 1e-8) if precise else LOOSE,
+        abandon=collapsed,
+    )
+    theta = with_held(coordinates.theta(ascent.x), held)
+    if not math.isfinite(ascent.value):
+        return Climb(start, theta, -math.inf)
+    if collapsed(ascent.x):
+        return Climb(start, theta, ascent.value, collapsed=True)
+    settled = ascent.converged or abs(ascent.decrement) < 1e-6
+    if not (precise and ascent.converged and _is_peak(model, coordinates, ascent)):
+        return Climb(start, theta, ascent.value, settled=settled)
+    size, edge = theta.size, model.on_edge(theta)
+    information = np.zeros((size, size)) if ascent.hessian is None else -ascent.hessian
+    return Climb(start, theta, ascent.value, True, True, root=coordinates.root(information, edge))
+
+
+def _is_peak(model: Model, coordinates: Coordinates, ascent: Ascent) -> bool:
+    if ascent.hessian is None:
+        return True
+    inside = np.flatnonzero(~model.on_edge(ascent.x))
+    bend = -ascent.hessian[inside[:, None], inside]
+    scale = bend.diagonal() ** -0.5
+    if not (np.isfinite(scale).all() and eigenvalues(bend * scale * scale[:, None])[0] > _FLAT):
+        return False
+    return not is_plateau(ascent, lambda x: float(model.terms(coordinates.inputs(x))[0]), coordinates.domains)
+
+
+def _has_collapsed(model: Model, theta: Floats, held: Held) -> bool:
+    held = {index: held[at.start] for index, at in enumerate(model.places) if at.start in held and at.stop > at.start}
+    return model.family.collapsed(model.sample, {} if model.regression else held, *model.typical(theta))
