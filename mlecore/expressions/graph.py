@@ -127,6 +127,9 @@ def _simplified(function: Function, a: Node, *others: Node) -> Node | None:
             return apply(np.where, a, 1, -1) * b
         case "where" if b.function and b.function in _SYMMETRIC and b.function is others[1].function:
             return apply(b.function, apply(np.where, a, *b.operands, *others[1].operands))
+        case "bitwise_and" | "bitwise_or" if a.number is not None or b.number is not None:
+            known, other = (a, b) if b.number is None else (b, a)
+            return other if bool(known.number) == (function is np.bitwise_and) else known
         case "add" if a.number == 0:
             return b
         case "add" if b.function is np.negative:

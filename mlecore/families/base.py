@@ -191,7 +191,7 @@ class Family(ABC):
             below < above, self.log_cdf(low, *parameters), self.log_survival(high, *parameters)
         )
         difference = np.where(tail > -np.inf, tail + log1mexp(beyond - tail), -np.inf)
-        if self.discrete or not self.smooth:
+        if self.discrete or not (self.smooth or self.limits):
             return difference
         # Gauss's rule with two points.
         middle, width = (low + high) / 2, high - low

@@ -30,6 +30,10 @@ def em_starts(components: Sequence[Family], sample: Sample, held: Sequence[Held]
         shares = np.exp(logs - (highest := logs.max(0)))
         shares /= (densities := shares.sum(0))
     heights = np.nan_to_num((highest + np.log(densities)) @ weights, nan=-np.inf, posinf=-np.inf, neginf=-np.inf)
+    if not parts[0].discrete:
+        # A component that is shrinking onto one value would outdo every true peak.
+        spreads = np.sqrt(Sample.of(y, shares.reshape(-1, y.size) * weights).variance).reshape(shares.shape[:2])
+        heights[spreads.min(0) < 0.2 * Sample.of(y).closest] = -np.inf
     table = np.hstack(np.broadcast_arrays(*(value for point in points for value in point), *totals[:-1]))
     return [tuple(table[guess]) for guess in _promising(heights, shares, weights / sample.n)]
 

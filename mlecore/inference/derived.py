@@ -1,25 +1,19 @@
 """Any function of the parameters, with its standard error and its interval."""
 
-from __future__ import annotations
-
 import math
-import re
-from collections.abc import Mapping
 from dataclasses import dataclass
-from itertools import combinations_with_replacement
+from functools import cached_property
 
 import numpy as np
 
 from mlecore.domains import Floats
 from mlecore.errors import DataError
-from mlecore.expressions import arithmetic
-from mlecore.expressions.graph import Node, substituted, variable
-from mlecore.expressions.sums import COUNT, Sum
 from mlecore.formatting import estimate, number
-from mlecore.inference.quantities import WRITTEN, NewRows, Quantity
-from mlecore.models.base import Likelihood
+from mlecore.inference.derived_profile import DerivedProfile
+from mlecore.inference.quantities import Quantity, check_mean
+from mlecore.inference.targets import quantities_in, target_of
+from mlecore.models.base import Maximum, Solver
 from mlecore.models.model import Model
-from mlecore.models.terms import input_names
 
 
 @dataclass(frozen=True)
@@ -41,81 +35,48 @@ class Derived:
         return f"{self.expression} = {value} (standard error {number(self.se)}; {kind} {lower} to {upper})"
 
 
-class Target:
-    """A function of theta: a `graph` in some features, each a row of `matrix` times theta plus an offset."""
+class Question:
+    """`text`, asked of a fit. The caller silences floating-point warnings."""
 
-    def __init__(self, graph: Node, features: Mapping[str, tuple[Floats, float]], trials: float = 1.0) -> None:
-        names = tuple(name for name in features if name in graph.variables)
-        if not any(features[name][0].any() for name in names):
-            raise DataError("That does not depend on any estimated parameter. Name at least one.")
-        self.matrix, self._offsets = (np.array([features[name][part] for name in names]) for part in (0, 1))
-        self._sum = Sum(graph, names, {COUNT: 1.0, "trials": np.float64(trials)}, frozenset())
+    def __init__(self, solver: Solver, maximum: Maximum, root: Floats, text: str, at: object) -> None:
+        self._fit, self._at, model = (solver, maximum, root), at, solver.model
+        self.text, self.target, quantities = text, target_of(text, model, at), quantities_in(text, model)
+        self._stepped: dict[str, Quantity] = {}
+        if isinstance(model, Model):
+            self._family = model.family
+            self._stepped = {word: asked for word, asked in quantities.items() if asked.is_stepped(model.family)}
+            if "mean" in quantities:
+                check_mean(model, maximum.theta)
+        self.estimate = self.target.value(maximum.theta)
+        if math.isnan(self.estimate):
+            raise DataError(f"{text} has no value at the estimates. Look for a log or root out of range, or 0 / 0.")
+        is_flat = self._stepped and (self._family.discrete or self.estimate == 0)
+        self.se = math.nan if is_flat or math.isinf(self.estimate) else self.target.se(maximum.theta, root)
 
-    def _features(self, theta: Floats) -> Floats:
-        # A parameter may be infinite, which must not spoil the features that lack it.
-        return np.where(self.matrix != 0, self.matrix * theta, 0).sum(1) + self._offsets
+    @cached_property
+    def _profile(self) -> DerivedProfile:
+        return DerivedProfile(*self._fit, self.target)
 
-    def value(self, theta: Floats) -> float:
-        return float(self._sum(self._features(theta))[0])
+    def end(self, side: int, cut: float, method: str) -> float:
+        """The lower (−1) or upper (1) end of a Wald or profile interval, where the signed root reaches `cut`."""
+        if self.text in self._stepped:
+            return self._stepped_end(side, cut, method)
+        if self._stepped or math.isinf(self.estimate):
+            cause = "moves in jumps" if self._stepped else "is infinite at the estimates"
+            raise DataError(f"{self.text} {cause}, so it has no {method} interval. Ask for a simpler quantity.")
+        return self.estimate + side * cut * self.se if method == "wald" else self._profile.end(side, cut)
 
-    def slopes(self, theta: Floats, change: Floats) -> tuple[float, Floats, Floats]:
-        """The value, and its gradient and Hessian along the columns of `change`. Those lost on an edge count as 0."""
-        every = tuple(range(count := len(self.matrix)))
-        value, *rest = self._sum(self._features(theta), every)
-        found, second = np.nan_to_num(np.array(rest, dtype=float), posinf=0, neginf=0), np.empty((count, count))
-        for (j, k), bend in zip(combinations_with_replacement(every, 2), found[count:], strict=True):
-            second[j, k] = second[k, j] = bend
-        along = self.matrix @ change
-        return float(value), found[:count] @ along, along.T @ second @ along
+    def _stepped_end(self, side: int, cut: float, method: str) -> float:
+        """The first value at which the other end of the distribution function's interval reaches the share."""
+        quantile, family = self._stepped[self.text], self._family.out_of(np.max(self._family.trials))
 
-    def se(self, theta: Floats, root: Floats) -> float:
-        """NaN if it changes with a parameter that has no standard error."""
-        lost, slopes = np.isnan(root).any(1), self.slopes(theta, np.eye(theta.size))[1]
-        if (lost & self.matrix.any(0) & ((slopes != 0) | np.isinf(theta) & ~slopes.any())).any():
-            return math.nan
-        return float(np.linalg.norm(self.slopes(theta, np.nan_to_num(root))[1]))
+        def bound(y: float) -> float:
+            if not family.support.lower <= y < min(family.largest, 1e100):
+                return float(y > 0)
+            below = Question(*self._fit, f"below({float(y)!r})", self._at)
+            # Where the estimate already lies on the bound's side of the share, it decides.
+            if (below.estimate >= quantile.at) == (side < 0) or below.estimate in (0, 1):
+                return below.estimate
+            return below.end(-side, cut, method)
 
-
-def quantities_in(text: str, model: Likelihood) -> dict[str, Quantity]:
-    """Those of the fitted distribution that `text` asks for, as they are written. A parameter's name comes first."""
-    written = (found[0] for found in WRITTEN.finditer(text))
-    return {word: Quantity.read(word) for word in written if word not in model.names and isinstance(model, Model)}
-
-
-def target_of(text: str, model: Likelihood, at: object = None) -> Target:
-    """`at` holds the predictors' values, for a quantity of a regression's distribution."""
-    quantities, names = quantities_in(text, model), model.names
-    fixed = model.fixed if isinstance(model, Model) else {}
-    # Names such as soil[T.sand] or log(dose) would be read as arithmetic, so they are quoted first.
-    whole = sorted([*names, *fixed, *quantities], key=len, reverse=True)
-    slots = {name: f"_{index}" for index, name in enumerate(whole) if not re.fullmatch(r"[^\W\d][\w.]*", name)}
-    choices = "|".join(rf"`{re.escape(name)}`|(?<![\w.`]){re.escape(name)}(?!\w)" for name in slots)
-    plain = re.sub(choices, lambda found: f" {slots.get(found[0]) or slots[found[0][1:-1]]} ", text) if slots else text
-    graph = arithmetic.parse(plain, [slots.get(name, name) for name in whole]).graph
-    meanings: dict[str, Node | float] = {name: variable(f"theta{index}") for index, name in enumerate(names)}
-    features = {f"theta{index}": (row, 0.0) for index, row in enumerate(np.eye(len(names)))}
-    trials = 1.0
-    if quantities and isinstance(model, Model):
-        rows = _one_row(model, at, any(quantity.kind != "mean" for quantity in quantities.values()))
-        meanings |= {word: quantity.graph(model) for word, quantity in quantities.items()}
-        trials, inputs = float(np.ravel(rows.trials)[0]), input_names(len(model.predictors))
-        for name, X, offset, place in zip(inputs, rows.X, rows.offsets, model.places, strict=True):
-            features[name] = X[0] @ np.eye(len(names))[place], float(np.ravel(offset)[0])
-    elif at is not None:
-        raise DataError("at is for a regression’s mean, median, quantile(0.9), above(10) or below(10). Leave it out.")
-    replacements = {variable(slots.get(name, name)): meaning for name, meaning in (meanings | fixed).items()}
-    return Target(substituted(graph, replacements), features, trials)
-
-
-def _one_row(model: Model, at: object, with_trials: bool) -> NewRows:
-    if not model.regression:
-        return NewRows.of(model, at)
-    given = {} if at is None else at
-    frame = {name: np.ravel(value) for name, value in given.items()} if isinstance(given, Mapping) else given
-    try:
-        rows = NewRows.of(model, frame or {"": [0]} if isinstance(frame, dict) else frame, with_trials)
-    except DataError as error:
-        raise DataError(f"{error} Give each predictor’s value in at, as in at={{'age': 60}}.", error.topic) from None
-    if len(rows) != 1:
-        raise DataError("Give one value for each predictor in at. For many rows, use predict.")
-    return rows
+        return float(quantile.inverted(family, np.vectorize(bound)))

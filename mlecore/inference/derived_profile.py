@@ -7,12 +7,11 @@ import itertools
 import math
 
 import numpy as np
-from scipy.special import ndtri
 
 from mlecore.domains import Floats
 from mlecore.errors import NoMaximumError
-from mlecore.inference.derived import Target
 from mlecore.inference.profile import Profile, crossing
+from mlecore.inference.targets import Target
 from mlecore.models.base import Maximum, Solver
 from mlecore.models.climb import Penalty, climb, penalised
 from mlecore.models.model import Model
@@ -38,10 +37,6 @@ class DerivedProfile:
             step = abs(far - value) if self._inside[index] == value else domain.slopes(self._inside[index])[0]
             root = np.c_[root, np.eye(lost.size)[index] * step]
         self._free_root = np.nan_to_num(root) / self._slopes(self._inside)
-
-    def interval(self, level: float) -> tuple[float, float]:
-        cut = -float(ndtri((1 - level) / 2))
-        return self.end(-1, cut), self.end(1, cut)
 
     def end(self, side: int, cut: float) -> float:
         """Where the root of twice the drop reaches `cut`, or else where the function's range ends."""

@@ -12,15 +12,12 @@ import numpy as np
 import pandas as pd
 from scipy.special import ndtri
 
-from mlecore.domains import Values
 from mlecore.errors import DataError
 from mlecore.formatting import listed, number
 from mlecore.inference.bootstrap import REPLICATES, bootstrap_intervals
-from mlecore.inference.derived import Derived, quantities_in, target_of
-from mlecore.inference.derived_profile import DerivedProfile
-from mlecore.inference.prediction import blocks, check_mean
+from mlecore.inference.derived import Derived, Question
+from mlecore.inference.prediction import OBSERVATION, predictions
 from mlecore.inference.profile import Profile
-from mlecore.inference.quantities import NewRows, Quantity
 from mlecore.inference.sandwich import cluster_codes, sandwich_note, sandwich_root
 from mlecore.models.base import Maximum, Solver
 from mlecore.models.model import Model
@@ -119,7 +116,7 @@ class Fit:
         if not self.has_rows:
             return self.solver.remarks(self.theta)
         held = [f"{name} = {number(value, 10)}" for name, value in self.built_in.fixed.items()]
-        known = [f"Held fixed, and not counted in the AIC: {listed(held)}."] * bool(held)
+        known = [f"Held fixed, and not counted in the AIC: {listed(held)}."] if held else []
         robust = [sandwich_note(self.clusters)] if self.is_robust else []
         return [*self.built_in.observations.notes, *known, *self.solver.remarks(self.theta), *robust]
 
@@ -247,54 +244,22 @@ class Fit:
         >>> mlecore.fit("poisson", [3, 5, 4, 4]).derive("exp(-lambda)")
         exp(-lambda) = 0.01832 (standard error 0.01832; 95% profile interval 0.001851 to 0.09578)
         """
-        tail, method, text = (
-            tail_of(level),
-            method or ("wald" if self.is_robust else "profile"),
-            str(expression).strip(),
-        )
+        tail, method = tail_of(level), method or ("wald" if self.is_robust else "profile")
         if method not in ("profile", "wald", "bootstrap"):
             raise DataError(f"A derived quantity has no {method} interval. Choose profile, wald or bootstrap.")
         if method != "wald":
             self.trust_model(f"the {method} interval")
         with np.errstate(all="ignore"):
-            target, quantities = target_of(text, self.model, at), quantities_in(text, self.model)
-            if "mean" in quantities:
-                check_mean(self.built_in, self.theta)
-            if math.isnan(value := target.value(self.theta)):
-                raise DataError(f"{text} has no value at the estimates. Look for a log or root out of range, or 0 / 0.")
-            stepped = [quantity for quantity in quantities.values() if quantity.is_stepped(self.built_in.family)]
-            has_slope = math.isfinite(value) and not (stepped and (self.built_in.family.discrete or value == 0))
-            se = target.se(self.theta, self.root) if has_slope else math.nan
-            if text in self.model.names:
-                ends = self.confint(level, method, names=text, replicates=replicates, seed=seed).iloc[0]
+            asked = Question(self.solver, self.maximum, self.root, str(expression).strip(), at)
+            if asked.text in self.model.names:
+                ends = self.confint(level, method, names=asked.text, replicates=replicates, seed=seed).iloc[0]
             elif method == "bootstrap":
-                ends = bootstrap_intervals(self.built_in, self.theta, {text: target.value}, tail, replicates, seed)[0]
-            elif stepped and text in quantities:
-                ends = [self._stepped_end(stepped[0], side, level, method, at) for side in ("upper", "lower")]
-            elif stepped or not math.isfinite(value):
-                cause = "moves in jumps" if stepped else "is infinite at the estimates"
-                raise DataError(f"{text} {cause}, so it has no {method} interval. Ask for a simpler quantity.")
-            elif method == "wald":
-                ends = [value + ndtri(tail) * se, value - ndtri(tail) * se]
+                targets = {asked.text: asked.target.value}
+                ends = bootstrap_intervals(self.built_in, self.theta, targets, tail, replicates, seed)[0]
             else:
-                ends = DerivedProfile(self.solver, self.maximum, self.root, target).interval(level)
-        lower, upper = map(float, ends)
-        return Derived(text, value, se, lower, upper, level, method)
-
-    def _stepped_end(self, quantile: Quantity, side: str, level: float, method: str, at: object) -> Values:
-        """The first value at which one `side` of the distribution function's interval reaches the quantile's share."""
-        family = self.built_in.family
-
-        @np.vectorize
-        def bound(y: float) -> float:
-            if not family.support.lower <= y < min(np.max(family.largest), 1e100):
-                return float(y > 0)
-            # Far from the quantile's share, the estimate itself decides.
-            rough = self.derive(f"below({float(y)!r})", level, "wald", at=at)
-            is_clear = abs(rough.estimate - quantile.at) > 5 * (rough.upper - rough.lower) > 0 or rough.estimate == 1
-            return rough.estimate if is_clear else getattr(self.derive(rough.expression, level, method, at=at), side)
-
-        return quantile.inverted(family.out_of(np.max(family.trials)), bound)
+                ends = [asked.end(side, -ndtri(tail), method) for side in (-1, 1)]
+            lower, upper = map(float, ends)
+            return Derived(asked.text, asked.estimate, asked.se, lower, upper, level, method)
 
     def predict(self, frame: object = None, level: float = 0.95, of: str = "mean") -> pd.DataFrame:
         """The fitted mean (for a binomial regression, the probability), with its confidence band.
@@ -319,25 +284,12 @@ class Fit:
         >>> fit.predict({"x": [4]}).round(1).values
         array([[32. , 15. , 68.3]])
         """
-        model, tail, quantity = self.built_in, tail_of(level), None if of == "observation" else Quantity.read(of)
-        is_mean = quantity == Quantity("mean")
-        if not quantity:
+        if of == OBSERVATION:
             self.trust_model("an interval for a new observation")
-        multiplier = -ndtri(tail) if self.is_robust or not is_mean else self.solver.multiplier(tail)
-        exact = model.family.least_squares and model.is_usual
+        tail = tail_of(level)
+        multiplier = -ndtri(tail) if self.is_robust else self.solver.multiplier(tail)
         with np.errstate(all="ignore"):
-            if is_mean:
-                check_mean(model, self.theta)
-            rows = NewRows.of(model, frame, with_trials=not (is_mean and model.regression))
-            found = [
-                block.band(quantity, multiplier) if quantity else block.observation(tail, exact)
-                for block in blocks(model, self.theta, self.root, rows)
-            ]
-        index = model.observations.rows if frame is None and model.regression else getattr(frame, "index", None)
-        value, *ends = np.hstack(found)
-        columns = dict(zip(["mean" if is_mean else "estimate", *_ENDS], [value, *ends], strict=True))
-        table = pd.DataFrame(columns, None if callable(index) else index)
-        return table.where(table.iloc[:, 0].notna(), axis=0) if np.isnan(value).any() else table
+            return predictions(self.built_in, self.theta, self.root, frame, of, tail, multiplier)
 
     def robust(self, cluster: object = None) -> "Fit":
         """The same fit with sandwich standard errors, which hold when the model's spread is wrong.

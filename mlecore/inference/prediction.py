@@ -1,21 +1,20 @@
 """A fitted distribution's mean, quantiles and tail probabilities at many rows, and intervals for a new observation."""
 
-from collections.abc import Iterator
-
 import numpy as np
+import pandas as pd
 from scipy.special import stdtrit
 
 from mlecore.domains import Floats, Traceable, Values
-from mlecore.errors import DataError
 from mlecore.expressions.derivatives import derivative
 from mlecore.expressions.graph import Node, as_node, evaluate, substituted, variable
 from mlecore.families.tails import count_quantile, first_float
-from mlecore.inference.quantities import NewRows, Quantity
+from mlecore.inference.quantities import NewRows, Quantity, check_mean
 from mlecore.models.model import Model
 from mlecore.models.observations import take
 from mlecore.models.predictors import Constant
 from mlecore.models.terms import input_names
 
+OBSERVATION = "observation"
 _BLOCK = 2**13
 
 
@@ -68,11 +67,11 @@ class Block:
 
         return quantity.inverted(self.family, bound, self.inputs[0].shape)
 
-    def observation(self, tail: float, exact: bool) -> list[Traceable]:
+    def observation(self, tail: float) -> list[Traceable]:
         """The fitted median, and the ends that a new value falls beyond with probability `tail` each."""
         model, family = self.model, self.family
         median = family.quantile(0.5, *model.from_inputs(self.inputs))
-        if exact:
+        if family.least_squares and model.is_usual:
             df = model.n - len(model.parameters) + 1
             spread = np.hypot(np.linalg.norm(self.moves[0], axis=1), self.inputs[1]) * np.sqrt(model.n / df)
             return [median, *(median + side * stdtrit(df, tail) * spread for side in (1, -1))]
@@ -100,16 +99,21 @@ class Block:
         return [d.shift(x, step) if d else x + step for d, x, step in zip(domains, self.inputs, steps, strict=True)]
 
 
-def blocks(model: Model, theta: Floats, root: Floats, rows: NewRows) -> Iterator[Block]:
-    """A parameter on an edge counts as known, unless nothing else is estimated."""
-    edge = model.on_edge(theta)
+def predictions(
+    model: Model, theta: Floats, root: Floats, frame: object, of: str, tail: float, multiplier: Values
+) -> pd.DataFrame:
+    """A confidence band reaches `multiplier` standard errors on each side."""
+    quantity = None if of == OBSERVATION else Quantity.read(of)
+    if is_mean := quantity == Quantity("mean"):
+        check_mean(model, theta)
+    rows = NewRows.of(model, frame, with_trials=not (is_mean and model.regression))
+    # A parameter on an edge counts as known, unless nothing else is estimated.
+    edge, found = model.on_edge(theta), []
     known = root if edge.all() else np.where(edge[:, None], 0.0, root)
     for first in range(0, max(len(rows), 1), _BLOCK):
-        yield Block(model, theta, known, rows, slice(first, first + _BLOCK))
-
-
-def check_mean(model: Model, theta: Floats) -> None:
-    if not np.isfinite(model.family.mean(*np.array(model.typical(theta)))).all():
-        raise DataError(
-            f"The fitted {model.family.adjective} distribution has tails too heavy to have a mean. Ask for its median."
-        )
+        block = Block(model, theta, known, rows, slice(first, first + _BLOCK))
+        figures = np.array(block.band(quantity, multiplier) if quantity else block.observation(tail))
+        found.append(np.where(np.isnan(block.inputs).any(0), np.nan, figures))
+    index = frame.index if isinstance(frame, pd.DataFrame) else None
+    index = model.observations.rows if frame is None and model.regression else index
+    return pd.DataFrame(np.hstack(found).T, index, ["mean" if is_mean else "estimate", "lower", "upper"])

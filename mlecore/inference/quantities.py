@@ -74,6 +74,13 @@ class Quantity:
         return first_float(lambda y: np.asarray(cdf(y) >= self.at), np.zeros(shape), family.largest)
 
 
+def check_mean(model: Model, theta: Floats) -> None:
+    if not np.isfinite(model.family.mean(*np.array(model.typical(theta)))).all():
+        raise DataError(
+            f"The fitted {model.family.adjective} distribution has tails too heavy to have a mean. Ask for its median."
+        )
+
+
 @lru_cache(64)
 def _quantile(family: Family, links: tuple[Link, ...], centred: bool, share: float) -> Function:
     """A primitive of the trials and the inputs. It moves so as to keep its tail's probability the same."""

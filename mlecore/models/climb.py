@@ -12,7 +12,7 @@ from mlecore.families.base import Held
 from mlecore.models.base import with_held
 from mlecore.models.coordinates import Coordinates
 from mlecore.models.model import Model
-from mlecore.optimize.newton import LOOSE, Ascent, Objective, Slopes, eigenvalues, is_plateau, newton
+from mlecore.optimize.newton import LOOSE, Ascent, Objective, Slopes, eigenvalues, further, is_plateau, newton
 
 #: (theta, its derivatives in the coordinates) -> an amount to add to the log-likelihood, with its gradient and Hessian.
 Penalty = Callable[[Floats, Floats], tuple[float, Floats, Floats]]
@@ -40,8 +40,8 @@ def climb(model: Model, start: Floats, held: Held, penalty: Penalty | None = Non
     """With parameters `held` or a `penalty`, only the height matters. The caller silences floating-point warnings."""
     if model.family.smooth or model.family.rounding:
         return _smooth_climb(model, _holding(model, start, held), held, penalty)
-    first = best = found = climb(replace(model, family=model.family.rounded(_ROUNDINGS[0])), start, held, penalty)
-    best = replace(best, loglik=-math.inf)
+    first = found = climb(replace(model, family=model.family.rounded(_ROUNDINGS[0])), start, held, penalty)
+    best = replace(first, loglik=-math.inf)
     for width in _ROUNDINGS[1:] if first.settled else ():
         found = climb(replace(model, family=model.family.rounded(width)), found.theta, held, penalty or _none)
         height = model.loglik(found.theta) + (penalty(found.theta, np.eye(start.size))[0] if penalty else 0)
@@ -87,21 +87,23 @@ def _smooth_climb(model: Model, start: Floats, held: Held, penalty: Penalty | No
     def collapsed(x: Floats) -> bool:
         return _has_collapsed(model, coordinates.theta(x), held)
 
-    ascent = newton(
-        objective,
-        coordinates.locate(start),
-        coordinates.domains,
-        coordinates.fixed,
-        tolerance=min(1e-13 * model.n, 1e-8) if precise else LOOSE,
-        abandon=collapsed,
-    )
+    def run(x: Floats) -> tuple[Ascent, bool]:
+        tolerance = min(1e-13 * model.n, 1e-8) if precise else LOOSE
+        found = newton(objective, x, coordinates.domains, coordinates.fixed, tolerance=tolerance, abandon=collapsed)
+        return found, precise and found.converged and _is_peak(model, coordinates, found)
+
+    ascent, is_peak = run(coordinates.locate(start))
+    if precise and ascent.converged and not is_peak:
+        # A point of inflection can be stepped over. A plateau only goes on.
+        beyond = run(further(ascent, 1000, coordinates.domains))
+        ascent, is_peak = beyond if beyond[0].value > ascent.value + 1e-6 else (ascent, False)
     theta = with_held(coordinates.theta(ascent.x), held)
     if not math.isfinite(ascent.value):
         return Climb(start, theta, -math.inf)
     if collapsed(ascent.x):
         return Climb(start, theta, ascent.value, collapsed=True)
     settled = ascent.converged or abs(ascent.decrement) < 1e-6
-    if not (precise and ascent.converged and _is_peak(model, coordinates, ascent)):
+    if not is_peak:
         return Climb(start, theta, ascent.value, settled=settled)
     size, edge = theta.size, model.on_edge(theta)
     information = np.zeros((size, size)) if ascent.hessian is None else -ascent.hessian

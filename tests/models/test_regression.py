@@ -169,7 +169,7 @@ G = ["a", "a", "b", "b", "c", "c"]
         ("y ~ x", "gamma", {"y": [None, 2, 1, 0, 3, 1]}, DataError, "value of y must be above 0, but row 4 is 0"),
         ("y ~ x", "normal", {"y": [None] * 6}, DataError, "Every row lacks"),
         ("y ~ x", "normal", {"y": W, "x": [1e-200 * x for x in X]}, DataError, "smaller units"),
-        ("y ~ x", "logistic", {"y": W}, DataError, "choose binomial"),
+        ("y ~ x", "logistic", {"y": np.arange(len(W)) % 2}, DataError, "choose binomial"),
     ],
 )
 def test_refusals(formula, family, columns, error, words):
