@@ -60,7 +60,9 @@ class Sum:
 
         A derivative in an input that differs by row is not summed.
         """
-        outcomes = self._of_inputs and _outcomes(self._of_inputs, dict(zip(self._inputs, values, strict=True)))
+        outcomes = self._of_inputs and _outcomes(
+            self._of_inputs, dict(zip(self._inputs, values, strict=True), **self._data)
+        )
         if (ready := self._ready.get((varied, outcomes))) is None:
             tape = _tape(self._term, self._inputs, self._per_row, varied, self._settled + outcomes)
             missing = [node for node in tape.constants if node not in self._known]
@@ -85,10 +87,15 @@ def split(term: Node, per_row: frozenset[str], names: frozenset[str]) -> tuple[N
 
 @lru_cache(256)
 def _conditions(term: Node, inputs: tuple[str, ...], per_row: frozenset[str]) -> tuple[tuple[Node, ...], ...]:
-    """The conditions that the data settle, and those that take only a few numbers to test."""
+    """The conditions that the data settle, and those worth testing at each call.
+
+    The latter take only a few numbers to test, or else guard the whole term, whose derivatives are far shorter without.
+    """
     found = dict.fromkeys(node.operands[0] for node in ordered([term]) if node.function is np.where)
     of_data = tuple(node for node in found if node.variables.isdisjoint(inputs))
-    return of_data, tuple(node for node in found if node.variables <= set(inputs) - per_row)
+    is_guarded = term.function is np.where and term.operands[2].number is not None
+    guard = term.operands[0] if is_guarded else None
+    return of_data, tuple(node for node in found if node is guard or node.variables <= set(inputs) - per_row)
 
 
 def _outcomes(conditions: Sequence[Node], values: Mapping[str, Values]) -> Outcomes:
