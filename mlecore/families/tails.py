@@ -132,10 +132,10 @@ def _log_gamma_kernel(a: Floats, log_ratio: Floats) -> Floats:
 
 
 def _far_gamma_below(a: Floats, log_ratio: Floats) -> Floats:
-    x, rest = a * np.exp(log_ratio), np.zeros_like(a)
+    x, lack, rest = a * np.exp(log_ratio), -a * np.expm1(log_ratio), np.zeros_like(a)
     for k in range(_TERMS, 0, -1):
-        rest = -(a + k - 1) * x / (a + k + x + rest)
-    return _log_gamma_kernel(a, log_ratio) - np.log(a + rest)
+        rest = k * x / (lack + k + rest)
+    return _log_gamma_kernel(a, log_ratio) - np.log(lack + rest)
 
 
 def _far_gamma_above(a: Floats, log_ratio: Floats) -> Floats:
