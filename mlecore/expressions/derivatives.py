@@ -65,6 +65,10 @@ _PARTIALS: dict[Function, Callable[..., Sequence[Traceable]]] = {
     np.logaddexp: lambda f, a, b: (special.expit(a - b), special.expit(b - a)),
     special.ndtr: lambda f, z: (np.exp(-z * z / 2) / math.sqrt(2 * math.pi),),
     special.log_ndtr: lambda f, z: (inverse_mills(z),),
+    special.erf: lambda f, x: (np.exp(-x * x) * (2 / math.sqrt(math.pi)),),
+    # The scaled Bessel functions, for x of 0 or more.
+    special.i0e: lambda f, x: (special.ive(1, x) - f,),
+    special.ive: lambda f, order, x: (0, (special.ive(order - 1, x) + special.ive(order + 1, x)) / 2 - f),
     special.xlogy: lambda f, a, x: (np.log(x), a / x),
     special.xlog1py: lambda f, a, x: (np.log1p(x), a / (1 + x)),
     special.expit: lambda f, x: (f * special.expit(-x),),

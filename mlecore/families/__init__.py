@@ -7,24 +7,36 @@ from mlecore.errors import DataError
 from mlecore.families.base import Family, Parameter
 from mlecore.families.bernoulli import Bernoulli
 from mlecore.families.beta import Beta
+from mlecore.families.beta_binomial import BetaBinomial
 from mlecore.families.binomial import Binomial
 from mlecore.families.cauchy import Cauchy
+from mlecore.families.ex_gaussian import ExGaussian
 from mlecore.families.exponential import Exponential
 from mlecore.families.gamma import Gamma
+from mlecore.families.generalized_gamma import GeneralizedGamma
 from mlecore.families.generalized_pareto import GeneralizedPareto
 from mlecore.families.geometric import Geometric
 from mlecore.families.gev import GEV
+from mlecore.families.gompertz import Gompertz
 from mlecore.families.gumbel import Gumbel
+from mlecore.families.half_normal import HalfNormal
+from mlecore.families.inverse_gamma import InverseGamma
+from mlecore.families.inverse_gaussian import InverseGaussian
 from mlecore.families.laplace import Laplace
 from mlecore.families.logistic import Logistic
 from mlecore.families.loglogistic import Loglogistic
 from mlecore.families.lognormal import Lognormal
+from mlecore.families.logseries import Logseries
 from mlecore.families.mixture import Mixture
 from mlecore.families.negative_binomial import NegativeBinomial
 from mlecore.families.normal import Normal
+from mlecore.families.pareto import Pareto
 from mlecore.families.poisson import Poisson
+from mlecore.families.rayleigh import Rayleigh
+from mlecore.families.skew_normal import SkewNormal
 from mlecore.families.student_t import StudentT
 from mlecore.families.uniform import Uniform
+from mlecore.families.von_mises import VonMises
 from mlecore.families.weibull import Weibull
 from mlecore.families.zeros import Hurdle, ZeroInflated
 from mlecore.formatting import listed
@@ -53,7 +65,19 @@ FAMILIES: dict[str, Family] = {
         Gumbel(),
         GEV(),
         GeneralizedPareto(),
+        Pareto(),
         Loglogistic(),
+        InverseGamma(),
+        InverseGaussian(),
+        Gompertz(),
+        GeneralizedGamma(),
+        Rayleigh(),
+        HalfNormal(),
+        SkewNormal(),
+        ExGaussian(),
+        VonMises(),
+        BetaBinomial(),
+        Logseries(),
     )
 }
 

@@ -25,12 +25,6 @@ def bent(x: Values, shape: Values) -> Values:
     return choose(np.equal(shape, 0), lambda: x, lambda: np.expm1(shape * x) / shape)
 
 
-def ends(sample: Sample) -> tuple[Values, Values]:
-    """The smallest and the largest value."""
-    many = sample.y.ndim > 1
-    return sample.y.min(-1, keepdims=many), sample.y.max(-1, keepdims=many)
-
-
 def condensed(sample: Sample) -> Sample:
     """Few enough values to scan a grid with."""
     rows, weights = sample.condensed(100)

@@ -6,16 +6,8 @@ import numpy as np
 
 from mlecore.domains import NON_NEGATIVE, POSITIVE, REAL, Floats, Shape, Values
 from mlecore.families.base import Family, Held, Parameter, Point
-from mlecore.families.extremes import (
-    LOG_GAPS,
-    TOUCHING,
-    bent,
-    condensed,
-    ends,
-    inner_peaks,
-    irregular,
-    straightened,
-)
+from mlecore.families.extremes import LOG_GAPS, TOUCHING, bent, condensed, inner_peaks, irregular, straightened
+from mlecore.families.figures import ends
 from mlecore.families.links import LOG
 from mlecore.families.sample import Sample
 from mlecore.families.series import log1p_over

@@ -7,16 +7,8 @@ import numpy as np
 
 from mlecore.domains import POSITIVE, REAL, Floats, Shape, Values
 from mlecore.families.base import Family, Held, Parameter, Point
-from mlecore.families.extremes import (
-    LOG_GAPS,
-    TOUCHING,
-    bent,
-    condensed,
-    ends,
-    inner_peaks,
-    irregular,
-    straightened,
-)
+from mlecore.families.extremes import LOG_GAPS, TOUCHING, bent, condensed, inner_peaks, irregular, straightened
+from mlecore.families.figures import ends
 from mlecore.families.gumbel import Gumbel
 from mlecore.families.links import IDENTITY
 from mlecore.families.sample import Sample

@@ -132,3 +132,8 @@ def poisson_peak(count: Values) -> Values:
     """The Poisson log-probability of `count` when the mean equals it."""
     positive = np.maximum(count, 1)
     return np.minimum(count, 1) * -(LOG_ROOT_2PI + 0.5 * np.log(positive) + stirling_error(positive))
+
+
+def stirling_error_of_reciprocal(u: Values) -> Values:
+    """`stirling_error(1 / u)`, whose derivatives in u hold down to 0."""
+    return choose(u * _SERIES_FROM > 1, lambda: stirling_error(1 / u), lambda: u * _stirling_series(u * u))

@@ -25,6 +25,10 @@ def point(family, seed):
     return [parameter.domain.shift(parameter.example, rng.uniform(-1, 1)) for parameter in family.parameters]
 
 
+def is_circular(family):
+    return family.parameters[0].period < np.inf
+
+
 def draw(family, seed, size):
     return family.sample(np.random.default_rng(seed), size, *point(family, seed))
 
@@ -58,7 +62,11 @@ def test_density_totals_one_and_gives_the_cdf_quantiles_and_moments(family):
         y = family.quantile(q, *theta)
         assert family.cdf(y, *theta) == pytest.approx(total(np.ones_like, y))
         assert family.cdf(y - (1 if family.discrete else 1e-6), *theta) < q <= total(np.ones_like, y) + 1e-8
-    if np.isfinite(mean := family.mean(*theta)):
+    mean = family.mean(*theta)
+    if is_circular(family):
+        assert np.arctan2(total(np.sin), total(np.cos)) == pytest.approx(mean)
+        assert total(lambda y: 2 - 2 * np.cos(y - mean)) == pytest.approx(family.variance(*theta))
+    elif np.isfinite(mean):
         assert total(lambda y: y) == pytest.approx(mean)
         assert total(lambda y: (y - mean) ** 2) == pytest.approx(family.variance(*theta))
 
@@ -107,7 +115,7 @@ def test_row_order_and_missing_values_do_not_matter(family):
 
 
 def test_a_fit_follows_a_change_of_units_and_origin(family):
-    if family.discrete or family.support.upper == 1:
+    if family.discrete or family.support.upper == 1 or is_circular(family):
         with pytest.raises(mlecore.DataError, match="row"):
             mlecore.fit(family, draw(family, 4, 40) * 1000.3)
         return
