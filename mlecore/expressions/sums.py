@@ -105,7 +105,8 @@ def _outcomes(conditions: Sequence[Node], values: Mapping[str, Values]) -> Outco
     )
 
 
-def _pruned(term: Node, conditions: Sequence[Node], outcomes: Outcomes) -> Node:
+@lru_cache(512)
+def _pruned(term: Node, conditions: tuple[Node, ...], outcomes: Outcomes) -> Node:
     return substituted(term, {node: met for node, met in zip(conditions, outcomes, strict=True) if met is not None})
 
 

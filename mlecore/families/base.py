@@ -75,6 +75,9 @@ class Family(ABC):
     #: The log-density in SciPy and in R, with a {slot} for y and for each parameter.
     scipy: str
     r: str
+    #: The log cdf and log survival, under "scipy" or "r". One call of a ready-made density implies its own tails;
+    #: with neither, a script integrates or sums the density.
+    script_tails: Mapping[str, tuple[str, str]] = MappingProxyType({})
     #: The families that this one contains, and whether each lies on the edge of its parameter space.
     special_cases: Mapping[str, bool] = MappingProxyType({})
     needs_trials = False

@@ -26,7 +26,9 @@ def em_starts(components: Sequence[Family], sample: Sample, held: Sequence[Held]
             _refitted(part, y, share * weights, own) for part, share, own in zip(parts, shares, held, strict=True)
         ]
         totals = (shares @ weights / sample.n)[..., None]
-        logs = np.array([part.logpdf(y, *point) for part, point in zip(parts, points, strict=True)]) + np.log(totals)
+        logs = np.array(
+            [part.logpdf(y, *point) + np.log(total) for part, point, total in zip(parts, points, totals, strict=True)]
+        )
         shares = np.exp(logs - (highest := logs.max(0)))
         shares /= (densities := shares.sum(0))
     heights = np.nan_to_num((highest + np.log(densities)) @ weights, nan=-np.inf, posinf=-np.inf, neginf=-np.inf)

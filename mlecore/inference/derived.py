@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+from scipy.special import chdtri, ndtr
 
 from mlecore.domains import Floats
 from mlecore.errors import DataError
@@ -59,12 +60,23 @@ class Question:
 
     def end(self, side: int, cut: float, method: str) -> float:
         """The lower (−1) or upper (1) end of a Wald or profile interval, where the signed root reaches `cut`."""
-        if self.text in self._stepped:
-            return self._stepped_end(side, cut, method)
-        if self._stepped or math.isinf(self.estimate):
+        if self.text in self._stepped and (math.isnan(self.se) or (side < 0 and self._may_be_zero(cut, method))):
+            return self._stepped_end(side, cut, method) if math.isnan(self.se) else 0.0
+        if (self._stepped and self.text not in self._stepped) or math.isinf(self.estimate):
             cause = "moves in jumps" if self._stepped else "is infinite at the estimates"
             raise DataError(f"{self.text} {cause}, so it has no {method} interval. Ask for a simpler quantity.")
-        return self.estimate + side * cut * self.se if method == "wald" else self._profile.end(side, cut)
+        return self.estimate + side * cut * self.se if method == "wald" else self._profile.end(side, self._wider(cut))
+
+    def _wider(self, cut: float) -> float:
+        """A function of sharp limits alone has no χ² rule, but 2 degrees of freedom for each bound its drop."""
+        model, used = self._fit[0].model, self.target.matrix.any(0)
+        limits = model.limits if isinstance(model, Model) else []
+        if not limits or np.delete(used, limits).any():
+            return cut
+        return math.sqrt(chdtri(2 * used.sum(), 2 * ndtr(-cut)))
+
+    def _may_be_zero(self, cut: float, method: str) -> bool:
+        return Question(*self._fit, "below(0)", self._at).end(1, cut, method) >= self._stepped[self.text].at
 
     def _stepped_end(self, side: int, cut: float, method: str) -> float:
         """The first value at which the other end of the distribution function's interval reaches the share."""

@@ -181,7 +181,10 @@ class Fit:
                 exact = self.solver.exact_intervals(self.theta, tail)
             if exact is None:
                 raise DataError("This model has no exact intervals. Use profile intervals.")
-            ends = np.array(exact)[indices]
+            if np.isnan(ends := np.array(exact)[indices]).any():
+                raise DataError(
+                    "The weights total too few observations for an exact interval. Give frequencies, not shares."
+                )
         else:
             raise DataError(f"There is no interval method called {method}. Choose {listed(METHODS, 'or')}.")
         return pd.DataFrame(

@@ -5,7 +5,7 @@ import math
 from collections.abc import Callable
 
 import numpy as np
-from scipy.special import ndtri
+from scipy.special import chdtri
 
 from mlecore.errors import NoMaximumError
 from mlecore.models.base import Maximum, Solver
@@ -42,7 +42,7 @@ class Profile:
 
     def interval(self, level: float) -> tuple[float, float]:
         """The values on each side at which twice the drop from the maximum first reaches the χ² quantile."""
-        cut = -float(ndtri((1 - level) / 2))
+        cut = math.sqrt(chdtri(self.solver.degrees_of_freedom(self.index), 1 - level))
         with np.errstate(all="ignore"):
             return self._end(-1, cut), self._end(1, cut)
 

@@ -52,7 +52,7 @@ def sandwich_root(model: Model, theta: Floats, root: Floats, codes: np.ndarray |
 def sandwich_note(codes: np.ndarray | None) -> str:
     if codes is None:
         return "The standard errors are robust (sandwich) ones. They still take the rows to be independent."
-    count = codes.max() + 1
+    count = int(codes.max()) + 1
     note = f"The standard errors are robust (sandwich) ones, which take only the {count:,} clusters to be independent."
     return note + f" With fewer than about {_FEW_CLUSTERS} clusters they tend to be too small." * (
         count < _FEW_CLUSTERS

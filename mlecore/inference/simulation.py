@@ -115,7 +115,8 @@ class Simulation:
             if method == "profile":
                 # A value is inside the interval just when its own drop is small enough, which takes one refit.
                 statistic = self._ratio_statistics(rows, y, index, target)[:, None]
-                covered, absent = statistic <= chdtri(1, 2 * tails), np.isnan(statistic)
+                df = solver_for(self.model).degrees_of_freedom(index)
+                covered, absent = statistic <= chdtri(df, 2 * tails), np.isnan(statistic)
             else:
                 ends = self._ends(rows, y, index, tails, method)
                 covered, absent = (ends[..., 0] <= target) & (target <= ends[..., 1]), np.isnan(ends[..., 0])

@@ -17,6 +17,7 @@ from mlecore.expressions.sums import COUNT, Sum
 from mlecore.inference.quantities import WRITTEN, NewRows, Quantity
 from mlecore.models.base import Likelihood
 from mlecore.models.model import Model
+from mlecore.models.predictors import Linear
 from mlecore.models.terms import input_names
 
 
@@ -89,12 +90,12 @@ def target_of(text: str, model: Likelihood, at: object = None) -> Target:
 def _one_row(model: Model, at: object, with_trials: bool) -> NewRows:
     if not model.regression:
         return NewRows.of(model, at)
-    given = {} if at is None else at
-    frame = {name: np.ravel(value) for name, value in given.items()} if isinstance(given, Mapping) else given
-    try:
-        rows = NewRows.of(model, frame or {"": [0]} if isinstance(frame, dict) else frame, with_trials)
-    except DataError as error:
-        raise DataError(f"{error} Give each predictor’s value in at, as in at={{'age': 60}}.", error.topic) from None
+    frame = {name: np.ravel(value) for name, value in at.items()} if isinstance(at, Mapping) else at
+    formulas = [predictor for predictor in model.predictors if isinstance(predictor, Linear)]
+    needed = [name for p in formulas for name in p.columns_of(*p.formula.factors, p.formula.offset)]
+    if at is None and needed:
+        raise DataError(f"In a regression that differs from row to row. Say where, as in at={{{needed[0]!r}: ...}}.")
+    rows = NewRows.of(model, {"row": [0]} if at is None else frame, with_trials)
     if len(rows) != 1:
         raise DataError("Give one value for each predictor in at. For many rows, use predict.")
     return rows

@@ -90,6 +90,10 @@ class Solver(ABC):
         """A (lower, upper) for each parameter that leaves probability `tail` on each side, if there is a formula."""
         return None
 
+    def degrees_of_freedom(self, index: int) -> int:
+        """Of the χ² distribution that twice the drop has, when one parameter is held at its true value."""
+        return 1
+
     def multiplier(self, tail: Values) -> Values:
         """How many standard errors the interval for a fitted mean reaches on each side."""
         return -ndtri(tail)

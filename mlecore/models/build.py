@@ -44,7 +44,8 @@ def sample_model(
         if array.size > 1 and is_censored_data(values):
             raise DataError("SciPy’s CensoredData does not keep the order of its values. Give them with upper instead.")
         if array.size not in (1, size):
-            found = f"{counted(size, 'value')} but {counted(array.size, 'number')} of {role.removesuffix('s')}s"
+            kind = "of trials" if role == "trials" else f"for the {role}"
+            found = f"{counted(size, 'value')} but {counted(array.size, 'number')} {kind}"
             raise DataError(f"There are {found}. Give one number, or one for each value.")
         return array[0] if array.size == 1 else array
 

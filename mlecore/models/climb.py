@@ -1,7 +1,8 @@
 """One climb of any built-in model, and the judgement of where it ended."""
 
+import itertools
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import partial
 
@@ -12,7 +13,18 @@ from mlecore.families.base import Held
 from mlecore.models.base import with_held
 from mlecore.models.coordinates import Coordinates
 from mlecore.models.model import Model
-from mlecore.optimize.newton import LOOSE, Ascent, Objective, Slopes, eigenvalues, further, is_plateau, newton
+from mlecore.models.predictors import Constant, Linear
+from mlecore.optimize.newton import (
+    LOOSE,
+    Ascent,
+    Objective,
+    Slopes,
+    eigenvalues,
+    further,
+    inverse_root,
+    is_plateau,
+    newton,
+)
 
 #: (theta, its derivatives in the coordinates) -> an amount to add to the log-likelihood, with its gradient and Hessian.
 Penalty = Callable[[Floats, Floats], tuple[float, Floats, Floats]]
@@ -21,6 +33,8 @@ Penalty = Callable[[Floats, Floats], tuple[float, Floats, Floats]]
 _ROUNDINGS = 10.0 ** -np.arange(1, 11)
 #: With a curvature below this in some direction, each parameter's own being 1, the top is a ridge.
 _FLAT = 1e-11
+#: A standard error this large on a log or logit scale casts doubt on a peak.
+_BROAD = 30
 
 
 @dataclass(frozen=True)
@@ -46,7 +60,7 @@ def climb(model: Model, start: Floats, held: Held, penalty: Penalty | None = Non
         found = climb(replace(model, family=model.family.rounded(width)), found.theta, held, penalty or _none)
         height = model.loglik(found.theta) + (penalty(found.theta, np.eye(start.size))[0] if penalty else 0)
         best = replace(first, theta=found.theta, loglik=height) if height >= best.loglik else best
-    return replace(best, root=None) if first.settled else first
+    return replace(best, root=None, is_peak=best.is_peak and best.loglik > -math.inf) if first.settled else first
 
 
 def penalised(objective: Objective, penalty: Penalty, theta: Callable[[Floats], Floats], change: Floats) -> Objective:
@@ -72,9 +86,9 @@ def _holding(model: Model, start: Floats, held: Held) -> Floats:
     """`start` with the held values. A formula's other coefficients move so that its rows change least."""
     point = np.array(start, dtype=float)
     for predictor, at in zip(model.predictors, model.places, strict=True) if held else ():
-        if basis := getattr(predictor, "basis", None):
+        if isinstance(predictor, Linear):
             own = {i - at.start: value for i, value in held.items() if at.start <= i < at.stop}
-            point[at] = basis.nearest(point[at], own)[0]
+            point[at] = predictor.basis.nearest(point[at], own)[0]
     return with_held(point, held)
 
 
@@ -89,7 +103,16 @@ def _smooth_climb(model: Model, start: Floats, held: Held, penalty: Penalty | No
 
     def run(x: Floats) -> tuple[Ascent, bool]:
         tolerance = min(1e-13 * model.n, 1e-8) if precise else LOOSE
-        found = newton(objective, x, coordinates.domains, coordinates.fixed, tolerance=tolerance, abandon=collapsed)
+        # Most climbs end within a few steps, which spares them the test for a spike until then.
+        steps = itertools.count()
+        found = newton(
+            objective,
+            x,
+            coordinates.domains,
+            coordinates.fixed,
+            tolerance=tolerance,
+            abandon=lambda x: next(steps) > 4 and collapsed(x),
+        )
         return found, precise and found.converged and _is_peak(model, coordinates, found)
 
     ascent, is_peak = run(coordinates.locate(start))
@@ -105,12 +128,12 @@ def _smooth_climb(model: Model, start: Floats, held: Held, penalty: Penalty | No
     settled = ascent.converged or abs(ascent.decrement) < 1e-6
     if not is_peak:
         return Climb(start, theta, ascent.value, settled=settled)
-    size, edge = theta.size, model.on_edge(theta)
-    information = np.zeros((size, size)) if ascent.hessian is None else -ascent.hessian
-    return Climb(start, theta, ascent.value, True, True, root=coordinates.root(information, edge))
+    information = np.zeros((theta.size,) * 2) if ascent.hessian is None else -ascent.hessian
+    return Climb(start, theta, ascent.value, True, True, root=coordinates.root(information, model.on_edge(theta)))
 
 
 def _is_peak(model: Model, coordinates: Coordinates, ascent: Ascent) -> bool:
+    """Whether the top is neither a ridge, nor too broad to mean anything, nor a plateau."""
     if ascent.hessian is None:
         return True
     inside = np.flatnonzero(~model.on_edge(ascent.x))
@@ -118,7 +141,31 @@ def _is_peak(model: Model, coordinates: Coordinates, ascent: Ascent) -> bool:
     scale = bend.diagonal() ** -0.5
     if not (np.isfinite(scale).all() and eigenvalues(bend * scale * scale[:, None])[0] > _FLAT):
         return False
-    return not is_plateau(ascent, lambda x: float(model.terms(coordinates.inputs(x))[0]), coordinates.domains)
+
+    def height(x: Floats) -> float:
+        return float(model.terms(coordinates.inputs(x))[0])
+
+    # A curvature so slight may be only rounding, but the heights themselves can be trusted.
+    floor = ascent.value - 1e-11 - 1e-13 * abs(ascent.value)
+    for step in _broad_steps(model, ascent.x, inside, bend):
+        if any(height(further(replace(ascent, step=step), side, coordinates.domains)) >= floor for side in (-1, 1)):
+            return False
+    return not is_plateau(ascent, height, coordinates.domains)
+
+
+def _broad_steps(model: Model, x: Floats, inside: np.ndarray, bend: Floats) -> Iterator[Floats]:
+    """A step of a few units along each log or logit scale on which the top is very broad."""
+    units, slopes = np.full(x.size, np.inf), np.ones(x.size)
+    for predictor, at in zip(model.predictors, model.places, strict=True):
+        if predictor.link.domain.bounded:
+            units[at] = math.sqrt(model.y.size)
+        elif isinstance(predictor, Constant) and predictor.parameter.domain.bounded:
+            units[at], slopes[at] = 1, predictor.parameter.domain.slopes(x[at])[0]
+    root = inverse_root(bend) / slopes[inside, None]
+    for place in np.flatnonzero(np.vecdot(root, root) > (_BROAD * units[inside]) ** 2):
+        step = np.zeros(x.size)
+        step[inside] = 3 * units[inside[place]] * (root @ root[place]) / (root[place] @ root[place])
+        yield step
 
 
 def _has_collapsed(model: Model, theta: Floats, held: Held) -> bool:

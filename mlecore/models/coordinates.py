@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from functools import cached_property
+from functools import cache, cached_property
 from itertools import accumulate, combinations_with_replacement, pairwise
 
 import numpy as np
 
 from mlecore.domains import REAL, Floats, Traceable, Values
+from mlecore.expressions.tape import Inputs
 from mlecore.families.base import Held
 from mlecore.models.base import root_inside
 from mlecore.models.basis import Basis
@@ -40,7 +41,7 @@ class Line:
         return x if x.ndim > 1 else self.predictor.at(x)
 
     def project(self, slope: Values) -> Floats:
-        return np.atleast_1d(slope)
+        return slope if isinstance(slope, np.ndarray) else np.array([slope])
 
     def curvature(self, second: Values, gradient: Floats) -> Floats:
         return self.project(second)[..., None]
@@ -118,11 +119,15 @@ class Coordinates:
                 self.frames.append(Line(predictor, own))
         self._in_x = places([len(frame.domains) for frame in self.frames])
         self._varied = tuple(index for index, frame in enumerate(self.frames) if not frame.is_held)
+        self._varied_in_x = tuple(self._in_x[index].start for index in self._varied)
+        self._are_constant = all(isinstance(frame, Line) for frame in self.frames)
         self.domains = [domain for frame in self.frames for domain in frame.domains]
         pairs = zip(self.frames, self._in_x, strict=True)
         self.fixed = [place.start for frame, place in pairs if frame.is_held and frame.domains]
 
     def theta(self, x: Floats) -> Floats:
+        if self._are_constant:
+            return x
         return np.concatenate([f.theta(x[..., at]) for f, at in zip(self.frames, self._in_x, strict=True)], -1)
 
     def locate(self, theta: Floats) -> Floats:
@@ -131,6 +136,8 @@ class Coordinates:
     @property
     def to_theta(self) -> Floats:
         """The derivatives of theta in x."""
+        if self._are_constant:
+            return np.eye(len(self.domains))
         matrix = np.zeros((self._in_theta[-1].stop, len(self.domains)))
         for frame, rows, columns in zip(self.frames, self._in_theta, self._in_x, strict=True):
             matrix[rows, columns] = frame.to_theta
@@ -150,6 +157,8 @@ class Coordinates:
     def objective(self, terms: Terms, x: Floats) -> tuple[Traceable, Callable[[], Slopes]]:
         """The log-likelihood, and a function for its gradient and Hessian in x."""
         frames, at = self.frames, self._in_x
+        if x.ndim == 1 and self._are_constant:
+            return constants_objective(terms, self._varied, self._varied_in_x, x, self.inputs(x))
         value, *derivatives = terms(self.inputs(x), self._varied)
 
         def slopes() -> Slopes:
@@ -167,3 +176,22 @@ class Coordinates:
             return gradient, hessian
 
         return value, slopes
+
+
+def constants_objective(
+    terms: Terms, varied: tuple[int, ...], in_x: tuple[int, ...], x: Floats, inputs: Inputs | None = None
+) -> tuple[float, Callable[[], Slopes]]:
+    """`Coordinates.objective`, made quick for one sample. The `varied` inputs lie at the places `in_x`."""
+    found = np.array([*terms(x if inputs is None else inputs, varied), 0.0])
+    in_gradient, in_hessian = _positions(x.size, in_x)
+    return float(found[0]), lambda: (found[in_gradient], found[in_hessian])
+
+
+@cache
+def _positions(count: int, varied: tuple[int, ...]) -> tuple[np.ndarray, np.ndarray]:
+    """Where the terms' outputs hold each entry of the gradient and the Hessian. The last place holds a 0."""
+    gradient, hessian = np.full(count, -1), np.full((count, count), -1)
+    gradient[list(varied)] = 1 + np.arange(len(varied))
+    for place, (j, k) in enumerate(combinations_with_replacement(varied, 2), 1 + len(varied)):
+        hessian[j, k] = hessian[k, j] = place
+    return gradient, hessian

@@ -53,22 +53,31 @@ class GeneralSolver(Solver):
     def covariance_root(self, theta: Floats) -> Floats:
         model, edge = self.model, self.model.on_edge(theta)
         coordinates = Coordinates(model.predictors, theta, {})
-        if self.family.smooth:
-            return coordinates.root(-coordinates.objective(model.terms, coordinates.locate(theta))[1]()[1], edge)
-        # Corners have no curvature, but the scatter of the rows' slopes measures the same information.
-        for index in self.family.limits:
-            edge[model.places[index]] = True
-        scores = model.scores(theta, np.where(edge[:, None], np.nan, coordinates.to_theta))
-        return coordinates.root(scores.T / model.weights @ scores, edge)
+        information = -coordinates.objective(model.terms, coordinates.locate(theta))[1]()[1]
+        edge[model.limits] = True
+        for index in () if self.family.smooth or self.family.limits else self.family.centres:
+            # Corners have no curvature, but the scatter of the rows' slopes measures the same information.
+            at = model.places[index]
+            scores = model.scores(theta, coordinates.to_theta[:, at])
+            information[at, at] = scores.T / model.weights @ scores
+        return coordinates.root(information, edge)
+
+    def degrees_of_freedom(self, index: int) -> int:
+        """Where the density jumps to 0, the drop is exponential, which is half a χ² with 2."""
+        return 2 if index in self.model.limits else 1
 
     def remarks(self, theta: Floats) -> list[str]:
         model, family = self.model, self.family
+        if model.limits:
+            return [
+                "The density jumps to 0 at a limit, so a limit’s profile interval uses χ² with 2 degrees of freedom."
+            ]
+        if not (family.smooth or family.limits):
+            return [
+                "The log-likelihood has corners in the location, not curvature, so the location’s standard errors "
+                "come from the scatter of the rows’ slopes."
+            ]
         with np.errstate(all="ignore"):
-            if not family.smooth:
-                return [
-                    "The log-likelihood has corners, not curvature, so any standard errors come from the scatter of "
-                    "the rows’ slopes. Prefer the profile intervals."
-                ]
             remarks = [] if model.fixed else family.remarks(model.sample, *model.typical(theta))
             if not model.fixed and (spike := family.spike(model.sample)):
                 remarks.append(f"This is the highest peak found, but the likelihood also {spike}. That is set aside.")

@@ -7,7 +7,6 @@ import numpy as np
 from scipy.special import stdtrit
 
 from mlecore.domains import Floats, Values
-from mlecore.errors import DataError
 from mlecore.families.base import Held, Intervals
 from mlecore.families.normal import sigma_interval
 from mlecore.models.base import Maximum, with_held
@@ -58,9 +57,7 @@ class WeightedLeastSquares(GeneralSolver):
 
 
 def _multiplier(n: float, k: int, tail: Values) -> Values:
-    if n <= k:
-        raise DataError("The weights total no more than the number of coefficients. Give frequencies, not shares.")
-    return -stdtrit(n - k, tail) * math.sqrt(n / (n - k))
+    return -stdtrit(n - k, tail) * math.sqrt(n / (n - k)) if n > k else math.nan
 
 
 def _intervals(theta: Floats, root: Floats, n: float, tail: Values) -> Intervals:

@@ -78,6 +78,11 @@ class Model(Likelihood):
         return found | {p.name_of(column): value for p in formulas for column, value in p.held.items()}
 
     @property
+    def limits(self) -> list[int]:
+        """The positions in theta of the parameters that place a sharp limit, at which the density jumps to 0."""
+        return [i for index in self.family.limits for i in range(self.places[index].start, self.places[index].stop)]
+
+    @property
     def is_usual(self) -> bool:
         """Whether it has complete data and the usual link, no submodel, and no parameter fixed but coefficients."""
         first, *others = self.predictors

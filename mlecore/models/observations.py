@@ -72,4 +72,6 @@ class Observations:
 
 def take(values: Traceable, rows: np.ndarray | slice | None) -> Traceable:
     """Some rows of what differs by row. Anything else is the same for them all."""
-    return values[..., rows] if isinstance(values, np.ndarray) and values.ndim and rows is not None else values
+    if rows is None or not (isinstance(values, np.ndarray) and values.ndim):
+        return values
+    return values[rows] if values.ndim == 1 else values[..., rows]

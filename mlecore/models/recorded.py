@@ -1,6 +1,6 @@
 """From what was recorded to checked observations: censoring, truncation, weights and missing values."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -75,7 +75,7 @@ def observed(
         found = replace(found, y=wrapped)
     if recorded.truncated is not None:
         found = _truncated(found, family, Ranges(*(take(end, rows) for end in recorded.truncated)), rows)
-    return found if found.censoring is None else replace(found, notes=(_censoring_note(found),))
+    return replace(found, notes=notes) if (notes := tuple(_notes(found))) else found
 
 
 def _ends(values: Floats | Ends, recorded: Recorded) -> Ends | None:
@@ -129,6 +129,8 @@ def _censored(found: Observations, family: Family, ends: Ends, rows: Rows) -> Ob
         high = np.where(strict & (upper == 0), -1, upper) if family.has_zeros else upper
     if family.wrapped(lower) is not lower:
         whole = np.isinf(low) | np.isinf(high)
+        for end in (low, high):
+            family.check(np.where(np.isinf(end), 0, end), rows)
         low, high = (np.where(whole, end, family.wrapped(np.where(whole, 0, end))) for end in (low, high))
     ranges, possible = _within_support(family, Ranges(low, high))
     advice = f"Its values must be {support.description}. Check the limit, or choose another family."
@@ -195,6 +197,18 @@ def _refuse(bad: np.ndarray, low: Values, high: Values, rows: Rows, fault: str, 
     place = f"Row {(first if rows is None else rows[first]) + 1:,}" if bad.ndim else "Every row"
     more = f" ({count:,} rows in all)" if count > 1 else ""
     raise DataError(f"{place}, {number(start, 12) if start == end else shown}, {fault}{more}. {advice}", "support")
+
+
+def _notes(found: Observations) -> Iterator[str]:
+    if found.censoring:
+        yield _censoring_note(found)
+    if found.truncation:
+        yield "The fit allows for truncation: it describes all values, including those that could not be recorded."
+    if found.weights is not None and (found.weights != np.floor(found.weights)).any():
+        yield (
+            f"The weights count as numbers of observations, {found.n:,.6g} in all. If they are shares or survey "
+            "weights, the standard errors and intervals do not hold."
+        )
 
 
 def _censoring_note(found: Observations) -> str:

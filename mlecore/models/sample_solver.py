@@ -1,9 +1,8 @@
 """The maximum for a sample: by the family's formula where it has one, and otherwise by climbs from its starts."""
 
 import math
-from collections.abc import Callable, Iterable
-from functools import cache
-from itertools import combinations_with_replacement
+from collections.abc import Iterable
+from functools import partial
 
 import numpy as np
 
@@ -11,8 +10,9 @@ from mlecore.domains import Floats, Values
 from mlecore.errors import NoMaximumError
 from mlecore.families.base import Held, Intervals, Point
 from mlecore.models.base import Maximum, Solver, root_inside, with_held
+from mlecore.models.coordinates import constants_objective
 from mlecore.models.model import Model
-from mlecore.optimize.newton import LOOSE, TIGHT, Slopes, newton
+from mlecore.optimize.newton import LOOSE, TIGHT, newton
 
 
 class SampleSolver(Solver):
@@ -40,14 +40,8 @@ class SampleSolver(Solver):
         if not (family.smooth and varied) or (family.closed_form and not held):
             height = float(model.terms(theta := with_held(start, held))[0])
             return None if math.isnan(height) else Maximum(theta, height)
-        in_gradient, in_hessian = _positions(len(start), varied)
-
-        def objective(theta: Floats) -> tuple[float, Callable[[], Slopes]]:
-            found = np.array([*model.terms(theta, varied), 0.0])
-            return float(found[0]), lambda: (found[in_gradient], found[in_hessian])
-
         ascent = newton(
-            objective,
+            partial(constants_objective, model.terms, varied, varied),
             with_held(start, held),
             [parameter.domain for parameter in model.parameters],
             held,
@@ -84,13 +78,3 @@ class SampleSolver(Solver):
         if spike := self.family.spike(self.sample):
             remarks.append(f"This is the highest peak, but the likelihood also {spike}. That spike is set aside.")
         return remarks
-
-
-@cache
-def _positions(count: int, varied: tuple[int, ...]) -> tuple[np.ndarray, np.ndarray]:
-    """Where the terms' outputs hold each entry of the gradient and the Hessian. The last place holds a 0."""
-    gradient, hessian = np.full(count, -1), np.full((count, count), -1)
-    gradient[list(varied)] = 1 + np.arange(len(varied))
-    for place, (j, k) in enumerate(combinations_with_replacement(varied, 2), 1 + len(varied)):
-        hessian[j, k] = hessian[k, j] = place
-    return gradient, hessian

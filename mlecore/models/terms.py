@@ -129,7 +129,7 @@ class Terms:
         return [self._joined(column, shape) if by_row else sum(column) for by_row, column in columns]
 
     def _sliced(self, inputs: Inputs, rows: slice | np.ndarray) -> list[Values]:
-        return [np.asarray(x)[..., rows] if index in self._per_row else x for index, x in enumerate(inputs)]
+        return [take(x, rows) if index in self._per_row else x for index, x in enumerate(inputs)]
 
     def _joined(self, pieces: Sequence[Values], shape: tuple[int, ...]) -> Values:
         if len(self._blocks) == 1 and np.shape(pieces[0]) == shape:
@@ -137,7 +137,7 @@ class Terms:
         # Only truncation gives a row two terms.
         whole, overlap = np.zeros(shape), self._observations.truncation is not None
         for (rows, _), piece in zip(self._blocks, pieces, strict=False):
-            whole[..., rows] = whole[..., rows] + piece if overlap else piece
+            whole.T[rows] = np.transpose(take(whole, rows) + piece if overlap else piece)
         return whole
 
     def _add_exact(self, term: Node, index: Index, tally: Sample | None = None) -> None:

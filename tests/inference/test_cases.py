@@ -29,6 +29,11 @@ WORDS = {
     "weibull-zero-value": "above 0, but row 2 is 0",
     "poisson-non-integer-counts": "whole number.*row 1 is 0.5",
     "binomial-counts-without-trials": "no number of trials.*row 4 is 3",
+    "nothing-failed": "Every value is censored",
+    "only-the-last-failed": "One value, 98, agrees with every row",
+    "upper-below-lower": "Row 2, from 5 to 4, has its ends the wrong way round",
+    "value-outside-truncation": "Row 1, 0, could not have been recorded",
+    "negative-weight": "weight.*row 2 is −1",
 }
 
 
@@ -59,6 +64,10 @@ def test_fit_matches(case):
     assert ((intervals.lower <= fit.params) & (fit.params <= intervals.upper)).all()
     for name, ends in expect.get("confint", {}).items():
         assert list(intervals.loc[name]) == pytest.approx(ends, abs=1e-3 * se[name])
+    for wanted in expect.get("derived", []):
+        found = fit.derive(wanted["expression"])
+        assert (found.estimate, found.se) == pytest.approx((wanted["estimate"], wanted["se"]), abs=1e-4 * wanted["se"])
+        assert [found.lower, found.upper] == pytest.approx(wanted["confint"], abs=1e-3 * wanted["se"])
 
 
 @pytest.mark.parametrize("case", cases(refused=True))
