@@ -7,15 +7,12 @@ from scipy.special import log_ndtr
 
 from mlecore.domains import NON_NEGATIVE, POSITIVE, REAL, Floats, Shape, Values
 from mlecore.families.base import Family, Held, Parameter, Point
-from mlecore.families.figures import ends, skewness
 from mlecore.families.links import IDENTITY
 from mlecore.families.sample import Sample
 from mlecore.families.series import MILLS_SERIES_FROM, far_mills_factor, log_mills
 from mlecore.families.special import LOG_ROOT_2PI, choose
+from mlecore.families.starting import ends, rivals, skewness
 from mlecore.families.tails import log1mexp
-
-#: With fewer values than this, or a longer delay in sigmas, the likelihood may be highest towards sigma = 0.
-_PLENTY, _LONG = 200, 2.5
 
 
 class ExGaussian(Family):
@@ -81,15 +78,12 @@ class ExGaussian(Family):
 
     def starts(self, sample: Sample, held: Held) -> list[Point]:
         """By moments; the normal edge; and near the exponential from the smallest value, which is the other limit."""
-        starts = [start := self.start(sample)]
-        # The edge is a peak when the skewness is not positive.
-        if held or skewness(sample) <= 0:
-            starts = [_matching(sample, 0.0), _matching(sample, 0.8), *starts * bool(held)]
-        if not held and (sample.n < _PLENTY or start[2] > _LONG * start[1]):
-            smallest = ends(sample)[0]
-            sigma = (sample.mean - smallest) / (100 * sample.n)
-            starts.append((smallest - 3 * sigma, sigma, sample.mean - smallest))
-        return starts
+        start, normal = self.start(sample), _matching(sample, 0.0)
+        if held:
+            return [start, normal, _matching(sample, 0.8)]
+        smallest = ends(sample)[0]
+        sigma = (sample.mean - smallest) / (100 * sample.n)
+        return [start, normal, *rivals(self, sample, start, [(smallest - 3 * sigma, sigma, sample.mean - smallest)])]
 
     def remarks(self, sample: Sample, *estimates: float) -> list[str]:
         if estimates[2] > 0:

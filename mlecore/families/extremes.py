@@ -9,8 +9,8 @@ from mlecore.families.special import choose
 
 #: With a larger shape, dividing by it leaves ten digits in a second derivative, and is quicker than a series.
 _SMALL_SHAPE = 1e-3
-#: No proper peak has a value this close to the end of the support, as measured by 1 + shape z.
-TOUCHING = 1e-10
+#: Values of 1 + shape z that count as touching the support's end. A peak is so near only if shape is 5 or more.
+_TOUCHING_LOWER, _TOUCHING_UPPER = 1e-5, 1e-10
 #: Values of log(1 + shape z) at the outermost value, at which to look for peaks.
 LOG_GAPS = -np.geomspace(0.05, 16, 24)
 
@@ -23,6 +23,14 @@ def straightened(z: Values, shape: Values) -> Values:
 def bent(x: Values, shape: Values) -> Values:
     """The inverse of `straightened`."""
     return choose(np.equal(shape, 0), lambda: x, lambda: np.expm1(shape * x) / shape)
+
+
+def is_spike(z: float, shape: float) -> bool:
+    """Whether the density has a pole at the support's end, or that end is on the outermost value, `z`.
+
+    A value beyond the end proves nothing: it may belong to another component, or to a row with another centre.
+    """
+    return shape < -1 + 1e-6 or abs(1 + shape * z) < (_TOUCHING_LOWER if shape > 0 else _TOUCHING_UPPER)
 
 
 def condensed(sample: Sample) -> Sample:

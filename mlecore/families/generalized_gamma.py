@@ -9,12 +9,12 @@ from scipy.special import gammainccinv, gammaincinv, log_ndtr
 from mlecore.domains import POSITIVE, REAL, Floats, Shape, Values
 from mlecore.expressions.derivatives import inverse_mills
 from mlecore.families.base import Family, Held, Parameter, Point
-from mlecore.families.figures import skewness
 from mlecore.families.gumbel import best_location
 from mlecore.families.links import IDENTITY
 from mlecore.families.sample import Sample
 from mlecore.families.series import exp_bend, log1p_bend, log1p_over, polynomial
 from mlecore.families.special import LOG_ROOT_2PI, TINY, choose, exp_excess, log_ratio, stirling_error_of_reciprocal
+from mlecore.families.starting import ends, rivals, skewness
 from mlecore.families.tails import differenced, log1mexp, log_gamma_above, log_gamma_below
 
 #: Below this size of Q, the textbook forms lose their digits.
@@ -25,8 +25,6 @@ _TEMME = (
     polynomial([-1 / 540, -1 / 288, 1 / 378, -77 / 77760]),
     polynomial([25 / 6048, -139 / 51840]),
 )
-#: With fewer values than this, the likelihood may be higher towards an infinite Q than at its peak.
-_PLENTY = 200
 
 
 class GeneralizedGamma(Family):
@@ -102,8 +100,9 @@ class GeneralizedGamma(Family):
 
     def starts(self, sample: Sample, held: Held) -> list[Point]:
         start = self.start(sample)
-        shapes = [held[2]] if 2 in held else [start[2], -6, 6] if sample.n < _PLENTY and not held else [start[2]]
-        return [_with_shape(sample, Q, held.get(1)) for Q in shapes]
+        if held:
+            return [_with_shape(sample, held.get(2, start[2]), held.get(1))]
+        return [start, *rivals(self, sample, start, _nearly_power_laws(sample))]
 
 
 def _logs(sample: Sample) -> Sample:
@@ -115,6 +114,12 @@ def _with_shape(sample: Sample, Q: Values, sigma: Values | None = None) -> Point
     logs, Q = _logs(sample), _away_from_zero(Q, 1e-3)
     sigma = np.sqrt(logs.variance / (1 + Q**2 * (1 + Q**2) / (2 + Q**2))) if sigma is None else sigma
     return np.log(sample.mean) + best_location(logs, -sigma / Q), sigma, Q
+
+
+def _nearly_power_laws(sample: Sample) -> list[Point]:
+    """Points near the limits of an infinite Q, in which the logs are exponential from the smallest or the largest."""
+    logs, far = _logs(sample), 3 * np.sqrt(sample.n)
+    return [_with_shape(sample, Q, (end - logs.mean) / Q) for end, Q in zip(ends(logs), (-far, far), strict=True)]
 
 
 def _away_from_zero(x: Values, least: float) -> Values:

@@ -6,11 +6,11 @@ import numpy as np
 
 from mlecore.domains import NON_NEGATIVE, POSITIVE, REAL, Floats, Shape, Values
 from mlecore.families.base import Family, Held, Parameter, Point
-from mlecore.families.extremes import LOG_GAPS, TOUCHING, bent, condensed, inner_peaks, irregular, straightened
-from mlecore.families.figures import ends
+from mlecore.families.extremes import LOG_GAPS, bent, condensed, inner_peaks, irregular, is_spike, straightened
 from mlecore.families.links import LOG
 from mlecore.families.sample import Sample
 from mlecore.families.series import log1p_over
+from mlecore.families.starting import ends
 from mlecore.families.tails import log1mexp
 
 
@@ -83,8 +83,8 @@ class GeneralizedPareto(Family):
 
     def collapsed(self, sample: Sample, held: Held, *parameters: float) -> bool:
         scale, shape = parameters
-        is_touching = 1 + shape * sample.ordered[-1] / scale < TOUCHING
-        return is_touching or (sample.ordered[0] == 0 and 0 not in held and scale < 1e-6 * sample.closest)
+        has_shrunk = sample.ordered[0] == 0 and 0 not in held and scale < 1e-6 * sample.closest
+        return has_shrunk or (len(held) < 2 and is_spike(sample.ordered[-1] / scale, shape))
 
     def remarks(self, sample: Sample, *estimates: float) -> list[str]:
         return irregular(estimates[1])

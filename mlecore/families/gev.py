@@ -7,13 +7,13 @@ import numpy as np
 
 from mlecore.domains import POSITIVE, REAL, Floats, Shape, Values
 from mlecore.families.base import Family, Held, Parameter, Point
-from mlecore.families.extremes import LOG_GAPS, TOUCHING, bent, condensed, inner_peaks, irregular, straightened
-from mlecore.families.figures import ends
+from mlecore.families.extremes import LOG_GAPS, bent, condensed, inner_peaks, irregular, is_spike, straightened
 from mlecore.families.gumbel import Gumbel
 from mlecore.families.links import IDENTITY
 from mlecore.families.sample import Sample
 from mlecore.families.series import expm1_over, log_gamma_bend
 from mlecore.families.special import choose
+from mlecore.families.starting import ends
 
 _GUMBEL = Gumbel()
 #: Three Gumbel values that lie evenly, and the share of the distribution below each.
@@ -107,8 +107,8 @@ class GEV(Family):
     def collapsed(self, sample: Sample, held: Held, *parameters: float) -> bool:
         location, scale, shape = parameters
         outermost = sample.ordered[0 if shape > 0 else -1]
-        is_touching = 1 + shape * (outermost - location) / scale < TOUCHING
-        return is_touching or (shape > 1 and 1 not in held and scale < 1e-6 * sample.closest)
+        has_shrunk = shape > 1 and 1 not in held and scale < 1e-6 * sample.closest
+        return has_shrunk or (len(held) < 3 and is_spike((outermost - location) / scale, shape))
 
     def remarks(self, sample: Sample, *estimates: float) -> list[str]:
         return irregular(estimates[2])

@@ -7,11 +7,11 @@ import numpy as np
 from mlecore.domains import NON_NEGATIVE, POSITIVE, Floats, Shape, Values
 from mlecore.errors import DataError
 from mlecore.families.base import Family, Held, Parameter, Point
-from mlecore.families.figures import ends
 from mlecore.families.links import LOG
 from mlecore.families.sample import Sample
 from mlecore.families.series import expm1_over, log1p_over
 from mlecore.families.special import choose
+from mlecore.families.starting import ends
 from mlecore.families.tails import differenced, log1mexp
 
 #: The most by which the log of the hazard may rise over the data. The rate's variance would underflow soon after.
@@ -72,9 +72,11 @@ class Gompertz(Family):
     def starts(self, sample: Sample, held: Held) -> list[Point]:
         if 0 in held:
             return [_with_best_rate(sample, held[0])]
-        if 1 not in held:
-            return [self.start(sample)]
         largest = sample.y.max()
+        if 1 not in held:
+            # Censoring can lift the peak off the edge, which a climb cannot leave.
+            start = self.start(sample)
+            return [start] if start[0] > 0 else [start, _with_best_rate(sample, 1 / largest)]
         return [(0.0, held[1]), (np.log1p(1 / (held[1] * largest)) / largest, held[1])]
 
     def check_maximum(self, sample: Sample) -> None:

@@ -4,9 +4,9 @@ import numpy as np
 
 from mlecore.domains import POSITIVE, REAL, Floats, Shape, Values
 from mlecore.families.base import Family, Held, Parameter, Point
-from mlecore.families.figures import ends
 from mlecore.families.links import IDENTITY
 from mlecore.families.sample import Sample
+from mlecore.families.starting import ends
 from mlecore.families.tails import log_extreme_cdf
 
 

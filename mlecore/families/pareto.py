@@ -5,10 +5,10 @@ from scipy.special import gammainccinv, gammaincinv, log_expit
 
 from mlecore.domains import POSITIVE, Floats, Shape, Values
 from mlecore.families.base import Family, Held, Intervals, Parameter, Point, Recipe
-from mlecore.families.figures import ends
 from mlecore.families.links import LOG
 from mlecore.families.sample import Sample
 from mlecore.families.special import log_ratio, softplus
+from mlecore.families.starting import ends
 from mlecore.families.tails import log1mexp
 
 _RECIPE = Recipe(

@@ -5,21 +5,19 @@ from types import MappingProxyType
 
 import numpy as np
 from numpy.polynomial.laguerre import laggauss
-from scipy.special import log_ndtr, ndtr, owens_t
+from scipy.special import erf, log_ndtr, ndtr, owens_t
 
 from mlecore.domains import POSITIVE, REAL, Floats, Shape, Values
 from mlecore.expressions.derivatives import inverse_mills
 from mlecore.expressions.graph import primitive
 from mlecore.families.base import Family, Held, Parameter, Point
-from mlecore.families.figures import ends, skewness
 from mlecore.families.links import IDENTITY
 from mlecore.families.sample import Sample
 from mlecore.families.special import LOG_ROOT_2PI, choose
+from mlecore.families.starting import ends, rivals, skewness
 from mlecore.families.tails import log1mexp
 
 _NODES, _WEIGHTS = laggauss(24)
-#: With fewer values than this, or a larger shape, the likelihood may be highest towards a half-normal.
-_PLENTY, _STEEP = 200, 4.0
 
 
 class SkewNormal(Family):
@@ -74,10 +72,9 @@ class SkewNormal(Family):
         start = self.start(sample)
         if 0 in held:
             return [(held[0], np.sqrt(sample.average((sample.y - held[0]) ** 2)), 0.0)]
-        if held:
-            return [start, _matching(sample, -start[2])]
-        is_plain = sample.n >= _PLENTY and np.abs(start[2]) < _STEEP
-        return [start] if is_plain else [start, *_nearly_half_normal(sample)]
+        # A climb cannot pass shape 0, and censoring or a held scale can put the peak on its other side.
+        both = [start, _matching(sample, -start[2])]
+        return both if held else both + rivals(self, sample, start, _nearly_half_normal(sample))
 
 
 def _standard_mean(shape: Values) -> Values:
@@ -113,7 +110,9 @@ def _log_below(z: Values, shape: Values) -> Values:
     # A shape and its negative give densities that add up to twice the normal's.
     thin, both = _log_thin_tail(-np.abs(z), np.abs(shape)), math.log(2) + log_ndtr(-np.abs(z))
     outer = np.where((z > 0) == (shape < 0), thin, both + np.log1p(-np.exp(np.fmin(thin - both, 0))))
-    return np.where(z > 0, log1mexp(outer), outer)[()]
+    # Just past a steep rise, the other tail is too near 1 to subtract.
+    inner = np.where(outer > -0.1, np.log(erf(z / math.sqrt(2)) + np.exp(thin)), log1mexp(outer))
+    return np.where(z > 0, inner, outer)[()]
 
 
 def _log_thin_tail(z: Values, shape: Values) -> Values:
@@ -126,4 +125,9 @@ def _log_thin_tail(z: Values, shape: Values) -> Values:
         ratios = np.exp(np.fmin(_log_standard(z - nodes / slope, shape) - height + nodes, 0))
         return height + np.log(np.tensordot(_WEIGHTS, ratios, 1) / slope)
 
-    return choose(z * np.hypot(1, shape) < -3, by_quadrature, lambda: np.log(ndtr(z) - 2 * owens_t(z, shape)))
+    def by_owen() -> Values:
+        """The two forms are equal, but the first would cancel at a large shape."""
+        steep = 2 * owens_t(shape * z, np.divide(1, shape)) + erf(z / math.sqrt(2)) * ndtr(shape * z)
+        return np.log(np.where(shape < 1, ndtr(z) - 2 * owens_t(z, shape), steep))
+
+    return choose(z * np.hypot(1, shape) < -3, by_quadrature, by_owen)

@@ -14,6 +14,7 @@ from mlecore.families.links import IDENTITY
 from mlecore.families.sample import Sample
 from mlecore.families.series import polynomial
 from mlecore.families.special import choose
+from mlecore.families.starting import ends
 
 #: A full turn, with room for rounding.
 _LARGEST = 6.3
@@ -87,7 +88,9 @@ class VonMises(Family):
 
     def statistics(self, sample: Sample) -> dict[str, Values]:
         """`spread` is the circular variance."""
-        direction = _wrapped(np.arctan2(sample.average(np.sin(sample.y)), sample.average(np.cos(sample.y))))[()]
+        # Measured from one of them, equal angles have no spread at all.
+        turns = sample.y - (origin := ends(sample)[0])
+        direction = _wrapped(origin + np.arctan2(sample.average(np.sin(turns)), sample.average(np.cos(turns))))[()]
         # Short of 1, so that mu has a peak at any held kappa even when the angles balance.
         return {"direction": direction, "spread": np.minimum(sample.average(versine(sample.y - direction)), 1 - 1e-15)}
 

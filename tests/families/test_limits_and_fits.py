@@ -239,12 +239,26 @@ def test_a_fit_on_an_edge_says_so(name, y, edge, words):
         ("beta_binomial", [0, 1, 1], "one trial"),
         ("skew_normal", [0, 0.1, 0.3, 0.7, 1.5, 3], "shape"),
         ("ex_gaussian", [0, 0.1, 0.3, 0.7, 1.5, 3], "sigma"),
-        ("generalized_gamma", [1, 8, 9, 9.5, 9.8, 9.9, 10], "Q"),
+        ("generalized_gamma", [1, 8, 9, 9.5, 9.8, 9.9, 10], "sigma goes to 0"),
     ],
 )
 def test_a_refusal_names_its_cause(name, y, words):
     with pytest.raises(mlecore.LikelihoodError, match=words):
         mlecore.fit(name, y)
+
+
+@pytest.mark.parametrize(("name", "theta"), [("gev", (0, 1, -0.3)), ("generalized_pareto", (1, -0.3))])
+def test_a_trend_may_carry_values_beyond_the_typical_support(name, theta):
+    family, x = FAMILIES[name], np.linspace(-3, 3, 300)
+    errors = family.sample(np.random.default_rng(0), x.size, *theta)
+    y = family.link.inverse(family.link.forward(errors) + 2 * x)
+    found = mlecore.regress("y ~ x", {"y": y, "x": x}, name).params
+    assert (found["x"], found["shape"]) == pytest.approx((2, -0.3), abs=0.1)
+
+
+def test_a_steep_skew_normal_keeps_its_tails_at_the_location():
+    below = FAMILIES["skew_normal"].log_cdf(np.array([0, 1e-30]), 0.0, 1.0, 1e14)
+    assert below == pytest.approx(np.log(np.arctan(1e-14) / np.pi), rel=1e-12)
 
 
 def test_angles_can_be_turned_and_an_arc_can_cross_the_cut():
