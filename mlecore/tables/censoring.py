@@ -4,11 +4,11 @@ from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 from mlecore.domains import Floats
+from mlecore.tables import numbers
 from mlecore.tables.columns import as_numbers
-
-MARKED = r"^\s*(?P<sign><=|>=|[<>≤≥])?\s*(?P<number>[-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?)\s*(?P<plus>\+)?\s*$"
 
 
 class Ends(NamedTuple):
@@ -26,14 +26,23 @@ def ends_of(column: pd.Series) -> Floats | Ends:
     """A column's numbers; or its ends, if any value has a mark."""
     if column.dtype.kind != "O":
         return as_numbers(column).to_numpy(dtype=float)
-    codes, cells = pd.factorize(column)
-    parts = pd.Series(cells, dtype=object).astype("str").str.extract(MARKED)
-    sign, plus = parts["sign"].fillna(""), parts["plus"].notna()
+    codes, distinct = pd.factorize(column)
     # A missing value's code is −1, which picks the entry that is added last.
-    is_marked = np.append((sign != "") ^ plus, False)[codes]
-    if not is_marked.any():
+    cells = pa.array([*map(_as_text, distinct.tolist()), None], pa.string())
+    signs = numbers.limit_signs(cells).fill_null("").to_numpy(zero_copy_only=False).astype("U1")[codes]
+    if (signs == "").all():
         return as_numbers(column).to_numpy(dtype=float)
-    bare = np.where(is_marked, np.append(parts["number"], "")[codes], column.astype(object))
-    y = as_numbers(pd.Series(bare, name=column.name, dtype=object)).to_numpy(dtype=float)
-    below, strict = (np.append(sign.isin(signs), False)[codes] for signs in (["<", "<=", "≤"], ["<", ">"]))
-    return Ends(np.where(below, -np.inf, y), np.where(is_marked & ~below, np.inf, y), strict)
+    bare = pd.array(numbers.unsigned(cells), dtype="str")[codes]
+    y = as_numbers(pd.Series(bare, name=column.name)).to_numpy(dtype=float)
+    below, above = np.isin(signs, ["<", "≤"]), np.isin(signs, [">", "≥", "+"])
+    return Ends(np.where(below, -np.inf, y), np.where(above, np.inf, y), np.isin(signs, ["<", ">"]))
+
+
+def as_written(values: Floats | Ends) -> Floats:
+    """Each row's number, be it a value or a limit."""
+    return np.where(np.isinf(values.lower), values.upper, values.lower) if isinstance(values, Ends) else values
+
+
+def _as_text(cell: object) -> str:
+    """The float 1.234 must not raise the doubt that the text 1.234 does."""
+    return f"{cell:.17e}" if isinstance(cell, float) else str(cell).strip()

@@ -6,9 +6,10 @@ import numpy as np
 import pandas as pd
 
 from mlecore.errors import DataError
-from mlecore.formatting import listed, quoted
+from mlecore.formatting import listed, number, quoted
+from mlecore.tables import numbers
 from mlecore.tables.dates import as_days
-from mlecore.tables.doubts import doubt, subject
+from mlecore.tables.doubts import doubt, is_censored, subject, text_of
 
 _ANSWERS = ({"no": 0.0, "yes": 1.0}, {"false": 0.0, "true": 1.0}, {"n": 0.0, "y": 1.0})
 
@@ -34,6 +35,11 @@ def usable(column: pd.Series) -> pd.Series:
         column = column.astype("str")
     if reason := doubt(column):
         raise DataError(reason)
+    if is_censored(column):
+        raise DataError(
+            f"{first_limit(column)} Only an outcome may have limits, and not inside arithmetic. "
+            "If they name groups, read the column as categories."
+        )
     if column.dtype.kind == "M":
         return as_days(column)
     if column.dtype.kind == "m":
@@ -47,6 +53,12 @@ def usable(column: pd.Series) -> pd.Series:
             f"{subject(column)} is infinite in row {infinite.argmax() + 1:,}. Correct or remove that value."
         )
     return column
+
+
+def first_limit(column: pd.Series) -> str:
+    """A sentence that shows where a censored column is not exact."""
+    at = numbers.are_numbers(text_of(column)).to_pylist().index(False)
+    return f"{subject(column)} has {quoted(column.iloc[at])} in row {at + 1:,}, which is a limit and not a value."
 
 
 def as_numbers(column: pd.Series) -> pd.Series:
@@ -63,6 +75,17 @@ def as_numbers(column: pd.Series) -> pd.Series:
             f"{words.argmax() + 1:,}, where numbers are needed. Write an outcome with two values as yes/no or 1/0."
         )
     return usable(values.astype(float))
+
+
+def as_frequencies(column: pd.Series) -> np.ndarray:
+    """How often each row was seen. Shares would pass for a tiny sample, so they are refused."""
+    times = as_numbers(column).to_numpy()
+    if (bad := (times < 0) | (times > np.floor(times))).any():
+        raise DataError(
+            f"{subject(column)} is {number(times[bad.argmax()])} in row {bad.argmax() + 1:,}, but a frequency is "
+            "a whole number, 0 or more. Give how many times each value was seen, not its share."
+        )
+    return times
 
 
 def yes_or_no(column: pd.Series) -> pd.Series | None:

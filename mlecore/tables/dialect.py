@@ -100,11 +100,11 @@ def _has_spaced_numbers(lines: list[str], body: list[str]) -> bool:
 def _is_lone_number(lines: list[str], body: list[str]) -> bool:
     """Whether lines such as 1,5 are one column with decimal commas, not two of whole numbers."""
     with_comma = pa.array([line for line in body if "," in line], pa.string())
-    if not numbers.every(numbers.are_numbers(with_comma)):
+    if not numbers.every(numbers.are_numbers_or_limits(with_comma)):
         return False
     if not len(with_comma):
         return len(body) > 2
-    first = next((at for at, line in enumerate(lines) if re.match(r'"?[-+−$€£]?\.?\d', line)), 0)
+    first = next((at for at, line in enumerate(lines) if re.match(r'"?[<>≤≥=\s]*[-+−$€£]?\.?\d', line)), 0)
     heading = re.sub('"[^"]*"', "name", lines[first - 1]) if first else None
     if heading and "," not in heading:
         return True

@@ -18,10 +18,22 @@ def doubt(column: pd.Series, lines: np.ndarray | None = None) -> str | None:
     """
     if not isinstance(column.dtype, pd.StringDtype) or not column.count():
         return None
-    cells = pa.chunked_array(pa.array(column, pa.string())).combine_chunks()
+    cells = text_of(column)
     text = _Text(cells, pc.unique(cells).drop_null(), lines)
     found = _about_numbers(text) or _about_dates(text) or _about_spelling(text)
     return found and f"{subject(column)} {found}"
+
+
+def text_of(column: pd.Series) -> pa.Array:
+    return pa.chunked_array(pa.array(column, pa.string())).combine_chunks()
+
+
+def is_censored(column: pd.Series | np.ndarray) -> bool:
+    """Whether it is text that holds numbers with limits, such as <0.5, among them."""
+    if not isinstance(column.dtype, pd.StringDtype):
+        return False
+    cells = text_of(column)
+    return numbers.every(numbers.are_numbers_or_limits(cells[:50])) and numbers.are_censored(cells)
 
 
 def subject(column: pd.Series) -> str:
@@ -42,6 +54,10 @@ class _Text:
     distinct: pa.Array
     lines: np.ndarray | None
 
+    def unsigned(self) -> "_Text":
+        cells = numbers.unsigned(self.cells)
+        return _Text(cells, pc.unique(cells).drop_null(), self.lines)
+
     def show(self, at: int) -> str:
         line = "" if self.lines is None else f" (line {self.lines[at]:,})"
         return f"{quoted(self.cells[at].as_py())} in row {at + 1:,}{line}"
@@ -51,15 +67,12 @@ class _Text:
 
 
 def _about_numbers(text: _Text) -> str | None:
-    numeric = numbers.are_numbers(text.distinct)
-    if not numbers.every(numeric):
-        if numeric.true_count and numbers.every(numbers.are_numbers_or_limits(text.distinct)):
-            return (
-                f"has {text.first(text.distinct.filter(pc.invert(numeric)))}, which is a limit and not a value. "
-                "Such values cannot be fitted yet, and leaving them out biases the estimates. "
-                "If they name groups, read the column as categories."
-            )
-        return _strays(text, numeric, "number")
+    plain = numbers.are_numbers(text.distinct)
+    if numbers.are_censored(text.distinct):
+        text = text.unsigned()
+    elif not numbers.every(plain):
+        # With no plain number, a limit is a label like the rest: 18-24, 65+.
+        return _strays(text, numbers.are_numbers_or_limits(text.distinct), "number") if plain.true_count else None
     if numbers.decimal_mark(text.cells, wary=True) is None:
         point, comma = (numbers.witnesses(text.distinct, mark) for mark in numbers.MARKS)
         if len(point) and len(comma):

@@ -1,7 +1,10 @@
-"""Columns of text as numbers, dates or truth values. One that is in doubt stays text, for `doubts` to explain."""
+"""Columns of text as numbers, dates or truth values.
+
+Numbers with limits among them stay text, in one spelling. So does a column in doubt, for `doubts` to explain.
+"""
 
 from contextlib import suppress
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -12,11 +15,13 @@ from mlecore.errors import DataError
 from mlecore.formatting import counted, listed, quoted
 from mlecore.tables import dates, numbers
 from mlecore.tables.cells import without_missing
-from mlecore.tables.doubts import folded_labels
+from mlecore.tables.doubts import folded_labels, is_censored, text_of
 from mlecore.tables.grid import Column, blanked, flags
 from mlecore.tables.numbers import COMMA, POINT
 from mlecore.tables.options import CASELESS, CATEGORIES, KINDS, NUMBER_KINDS, Options
 from mlecore.tables.raw import holds, may_hold_letters, swapped
+
+Typed: TypeAlias = np.ndarray | pd.Series
 
 _PROBE = 200
 _TRUE, _FALSE = ("true", "wahr", "vrai", "verdadero"), ("false", "falsch", "faux", "falso")
@@ -28,7 +33,7 @@ def typed_columns(
 ) -> dict[str, Any]:
     """Empties `columns` as it goes, so that the text and the numbers are not both held whole."""
     size = max(20, min(_PROBE, 20_000 // len(columns)))
-    probes = [_probe(column.cells, size) for column in columns.values()]
+    probes = [numbers.unsigned(_probe(column.cells, size)) for column in columns.values()]
     marks = _possible_marks(probes)
     custom = _customary_mark(probes, marks, separator)
     if [COMMA] in marks or options.decimal == COMMA:
@@ -45,11 +50,22 @@ def typed_columns(
             if lost := had - int(pd.notna(typed[name]).sum()):
                 wanted = "number" if kind in NUMBER_KINDS else "date"
                 notes.append(f"In {quoted(name)}, {counted(lost, 'cell')} with no {wanted} became missing.")
-        if typed[name].dtype.kind == "f" and holds(column.cells, "%"):
+        if is_limited := kind not in (CATEGORIES, CASELESS) and is_censored(typed[name]):
+            notes.append(_limits_note(name, typed[name]))
+        if (typed[name].dtype.kind == "f" or is_limited) and holds(column.cells, "%"):
             notes.append(f"Percentages in {quoted(name)} are read as proportions, so 40% is 0.4.")
         if typed[name].dtype.kind in "if" and holds(column.cells, "(") and kind is None:
             notes.append(f"Numbers in brackets in {quoted(name)} are read as negative.")
     return typed
+
+
+def _limits_note(name: str, values: pd.Series) -> str:
+    cells = text_of(values)
+    limits = cells.filter(pc.not_equal(numbers.limit_signs(cells), ""))
+    return (
+        f"Column {quoted(name)} has {counted(len(limits), 'limit')}, such as {quoted(limits[0].as_py())}. A limit is "
+        "fitted as a censored value, known only to lie on that side. If they name groups, read it as categories."
+    )
 
 
 def _probe(cells: pa.Array, size: int = _PROBE) -> pa.Array:
@@ -83,7 +99,7 @@ def _customary_mark(probes: list[pa.Array], marks: list[list[str]], separator: s
     return None if commas else POINT
 
 
-def _as_numbers(column: Column, possible: list[str], chosen: str | None, custom: str | None) -> np.ndarray | None:
+def _as_numbers(column: Column, possible: list[str], chosen: str | None, custom: str | None) -> Typed | None:
     cells = column.cells
     if possible:
         cells = without_missing(cells) if may_hold_letters(cells) else cells
@@ -94,13 +110,24 @@ def _as_numbers(column: Column, possible: list[str], chosen: str | None, custom:
                 return _writable(numbers.cast(cells))
             if not holds(cells, POINT) and plain == COMMA:
                 return _writable(numbers.cast(swapped(cells, COMMA, POINT)))
-    elif not numbers.every(numbers.are_numbers(numbers.respelled(without_missing(_probe(cells), among_numbers=True)))):
+    elif not numbers.every(numbers.are_numbers(_bare(_probe(cells)))):
         return None
-    cells = numbers.respelled(without_missing(cells, among_numbers=True))
-    if not numbers.every(numbers.are_numbers(cells)) or len(numbers.units(cells)) > 1:
+    bare = _bare(cells)
+    if not numbers.every(numbers.are_numbers(bare)) or len(numbers.units(bare)) > 1:
         return None
-    mark = _decimal_mark(Column(cells, column.stored), chosen, custom)
-    return None if mark is None else _writable(numbers.convert(cells, mark, column.stored))
+    mark = _decimal_mark(Column(bare, column.stored), chosen, custom)
+    return None if mark is None else _with_limits(numbers.convert(bare, mark, column.stored), cells)
+
+
+def _bare(cells: pa.Array) -> pa.Array:
+    return numbers.respelled(numbers.unsigned(without_missing(cells, among_numbers=True)))
+
+
+def _with_limits(values: pa.Array, cells: pa.Array) -> Typed:
+    """The numbers; or, if any of their cells is a limit, text that keeps its sign."""
+    if numbers.unsigned(cells).equals(cells) or numbers.every(pc.equal(signs := numbers.limit_signs(cells), "")):
+        return _writable(values)
+    return pd.Series(pd.array(numbers.signed(values, signs), dtype="str"))
 
 
 def _decimal_mark(column: Column, chosen: str | None, custom: str | None) -> str | None:
@@ -126,10 +153,10 @@ def _as_other(cells: pa.Array, options: Options) -> pd.Series:
     return pd.Series(pd.array(cells, dtype="str"))
 
 
-def _as_chosen(name: str, column: Column, kind: str, options: Options, custom: str | None) -> np.ndarray | pd.Series:
+def _as_chosen(name: str, column: Column, kind: str, options: Options, custom: str | None) -> Typed:
     cells = without_missing(column.cells)
     if kind in NUMBER_KINDS:
-        cells = numbers.respelled(cells)
+        cells = _bare(cells)
         cells = blanked(cells, pc.invert(numbers.are_numbers(cells)))
         mark = NUMBER_KINDS[kind] or options.decimal or _decimal_mark(Column(cells, column.stored), None, custom)
         if mark is None and len(unsure := numbers.unsure(cells)):
@@ -138,7 +165,7 @@ def _as_chosen(name: str, column: Column, kind: str, options: Options, custom: s
                 f"Column {quoted(name)} has {quoted(example)}, which could mean {numbers.two_readings(example)}. "
                 "Say which decimal mark the column uses."
             )
-        return _writable(numbers.convert(cells, mark or POINT, column.stored))
+        return _with_limits(numbers.convert(cells, mark or POINT, column.stored), column.cells)
     if kind in (CATEGORIES, CASELESS):
         return _as_categories(folded_labels(cells) if kind == CASELESS else cells)
     if kind not in dates.ORDERS:

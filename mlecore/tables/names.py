@@ -27,7 +27,7 @@ def name_columns(
     labels = None
     if header and len(kept) > 1 and kept[0][0] is None and _are_labels(first := kept[0][1].cells):
         counts = _counts_rows(first)
-        if counts or shifted or grid.quotes_first_cell or not numbers.every(numbers.are_numbers(first[:50])):
+        if counts or shifted or grid.quotes_first_cell or not numbers.every(numbers.are_numbers_or_limits(first[:50])):
             notes.append("The first column has no name and holds row names, so it is not data.")
             labels, kept = None if counts else first, kept[1:]
     return dict(zip(_distinct([name for name, _ in kept], notes), (column for _, column in kept), strict=True)), labels

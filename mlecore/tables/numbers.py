@@ -16,7 +16,7 @@ _MINUS = "−–‒－"
 _GAP = " '’\u00a0\u202f\u2009"
 _CURRENCY = "$€£¥₹"
 _SPACE = "[ \u00a0\u202f]?"
-_LIMIT_SIGN = r"^(?:[<>]=?|[≤≥]) ?|\+$"
+_LIMIT = r"^([<>]=?|[≤≥])\pZ*(.*[^+])$|^([^<>≤≥].*?)\pZ*(\+)$"
 _UNSURE = r"^[^0-9.,]*[1-9][0-9]{0,2}[.,][0-9]{3}(?:[^0-9.,eE][^0-9]*)?$"
 _DEBIT = r"^(?:\((.+)\)|(.+)-)$"
 
@@ -43,7 +43,36 @@ def are_numbers(cells: pa.Array, mark: str | None = None) -> pa.Array:
 
 def are_numbers_or_limits(cells: pa.Array) -> pa.Array:
     """A limit, such as <0.5 or 12+, says on which side of a number the value lies."""
-    return are_numbers(pc.replace_substring_regex(cells, _LIMIT_SIGN, ""))
+    return are_numbers(unsigned(cells))
+
+
+def unsigned(cells: pa.Array) -> pa.Array:
+    """The cells without the signs that make them limits."""
+    # ≤ and ≥ start with the last of these bytes.
+    may_be_limits = any(holds(cells, sign) for sign in "<>+\xe2")
+    return pc.replace_substring_regex(cells, _LIMIT, r"\2\3") if may_be_limits else cells
+
+
+def limit_signs(cells: pa.Array) -> pa.Array:
+    """Each limit's <, ≤, >, ≥ or +, and "" for any other cell."""
+    is_limit = pc.and_(pc.match_substring_regex(cells, _LIMIT), are_numbers_or_limits(cells))
+    signs = pc.replace_substring_regex(cells, _LIMIT, r"\1\4")
+    return pc.if_else(is_limit, pc.replace_substring(pc.replace_substring(signs, "<=", "≤"), ">=", "≥"), "")
+
+
+def are_censored(cells: pa.Array) -> bool:
+    """Whether some are limits and the rest are numbers. Two limits alone, such as <65 and 65+, name groups."""
+    bare = unsigned(cells)
+    if bare.equals(cells) or not every(are_numbers(bare)):
+        return False
+    return bool(are_numbers(cells).true_count) or len(pc.unique(cells).drop_null()) > 2
+
+
+def signed(values: pa.Array, signs: pa.Array) -> pa.Array:
+    """Numbers as text with their limits' signs, in a spelling that has only one reading: <0.5, 12+, 1.2340."""
+    text = pc.replace_substring_regex(values.cast(pa.string()), r"^-?[1-9]\d{0,2}\.\d{3}$", r"\00")
+    before, after = (pc.binary_join_element_wise(*parts, "") for parts in ((signs, text), (text, signs)))
+    return pc.if_else(pc.equal(signs, "+"), after, before)
 
 
 def every(flags: pa.Array) -> bool:

@@ -21,6 +21,7 @@ _CODE = re.compile(
 )
 _R_INDEX = re.compile(r"^ *\[\d+\] +(?=\S)", re.MULTILINE)
 _INVISIBLE = re.compile('[\ufeff\u200b"]|(?<=\\d)[\u00a0\u202f\u2009](?=\\d{3}(?!\\d))')
+_SPACED_LIMIT = re.compile("([<>]=?|[≤≥])[ \u00a0]+(?=[-−.\\d])")
 _LOOSE_COMMA = re.compile(r",(?!\S)|(?<!\S),(?!\d)")
 _GAPS = re.compile(r"[\s,;]+")
 _MISSING = {"na", "n/a", "#n/a", "nan", "null", "missing"}
@@ -33,17 +34,22 @@ _NO_HEADING = re.compile(
 
 @dataclass(frozen=True)
 class Values:
+    """With any `limits`, such as <0.5, the values are text, which a fit takes as censored."""
+
     values: np.ndarray
     heading: str | None
+    limits: tuple[str, ...] = ()
 
     def describe(self) -> str:
         """What was read, for the reader to check."""
         count, values = len(self.values), self.values
-        shown = [number(value, 12) for value in (values if count <= 8 else np.r_[values[:5], values[-2:]])]
+        some = values if count <= 8 else np.r_[values[:5], values[-2:]]
+        shown = [value if self.limits else number(value, 12) for value in some]
         if count > 8:
             shown.insert(5, "…")
         under = f" under the heading {quoted(self.heading)}" if self.heading else ""
-        return f"Read {counted(count, 'value')}{under}: {'; '.join(shown)}."
+        censored = f", {len(self.limits):,} of them censored" if self.limits else ""
+        return f"Read {counted(count, 'value')}{under}{censored}: {'; '.join(shown)}."
 
 
 def read_values(text: str, decimal: str | None = None) -> Values:
@@ -51,6 +57,7 @@ def read_values(text: str, decimal: str | None = None) -> Values:
     if len(text) > MAX_CHARACTERS:
         raise DataError(f"That is more than {MAX_CHARACTERS:,} characters. Upload the values as a file instead.")
     text, indices = _R_INDEX.subn("", _INVISIBLE.sub("", text))
+    text = _SPACED_LIMIT.sub(r"\1", text)
     if (code := _CODE.fullmatch(text.strip())) and code.lastindex:
         text = code[code.lastindex] if ";" in text else code[code.lastindex].replace(",", ", ")
     lines = {at: line.strip() for at, line in enumerate(text.splitlines(), 1) if line.strip()}
@@ -69,7 +76,13 @@ def read_values(text: str, decimal: str | None = None) -> Values:
         raise DataError("There are no values yet. Type some numbers, such as 3, 2, 5.")
     if len(cells) > MAX_VALUES:
         raise DataError(f"That is {len(cells):,} values, and the limit here is {MAX_VALUES:,}. Upload a file instead.")
-    return Values(_Cells(_array(cells), places, unit).convert(decimal), heading)
+    signs = numbers.limit_signs(written := _array(cells))
+    bare = pc.if_else(is_limit := pc.not_equal(signs, ""), numbers.unsigned(written), written)
+    values = _Cells(bare, places, unit).convert(decimal)
+    if not is_limit.true_count:
+        return Values(values, heading)
+    spelled = numbers.signed(pa.array(values), signs)
+    return Values(spelled.to_numpy(zero_copy_only=False), heading, tuple(spelled.filter(is_limit).to_pylist()))
 
 
 def _array(cells: list[str]) -> pa.Array:
@@ -81,7 +94,7 @@ def _has_heading(lines: list[str]) -> bool:
     if len(lines) < 2 or not lines[0][0].isalpha() or lines[0].lower() in _MISSING or _NO_HEADING.fullmatch(lines[0]):
         return False
     is_list = re.search(r"[,;] *[-−]?[\d.]+$", lines[0])
-    return not is_list and numbers.are_numbers(_array(lines[1:3])).true_count > 0
+    return not is_list and numbers.are_numbers_or_limits(_array(lines[1:3])).true_count > 0
 
 
 def _is_column(lines: dict[int, str]) -> bool:
@@ -89,7 +102,7 @@ def _is_column(lines: dict[int, str]) -> bool:
     if len(lines) < 2:
         return False
     texts = list(lines.values())
-    singles = numbers.are_numbers(_array([text.rstrip(",;") for text in texts[:-1]]))
+    singles = numbers.are_numbers_or_limits(_array([text.rstrip(",;") for text in texts[:-1]]))
     counts = [len(_GAPS.split(text.rstrip(",;"))) for text in texts]
     if 2 * singles.true_count >= len(singles) or (usual := Counter(counts).most_common(1)[0][0]) == 1:
         return True
@@ -118,7 +131,7 @@ def _list_cells(text: str) -> list[str]:
     whole, split = _LOOSE_COMMA.sub(" ", text).split(), text.replace(",", " ").split()
     if whole == split or len(whole) > MAX_VALUES:
         return whole
-    is_number = numbers.are_numbers(_array(whole))
+    is_number = numbers.are_numbers_or_limits(_array(whole))
     if not numbers.every(is_number):
         # Among values with spaces between them, one that is no number is a slip, and must not split the others.
         is_run = len(whole) == len(text.strip().splitlines())
@@ -178,8 +191,6 @@ class _Cells:
             return
         if words[0].as_py().lower() in _MISSING:
             raise DataError(f"{self._show(words)}, marks a missing value. Remove it.")
-        if numbers.every(numbers.are_numbers_or_limits(words[:1])):
-            raise DataError(f"{self._show(words)}, is a limit and not a value. Such values cannot be fitted yet.")
         raise DataError(f"{self._show(words)}, is not a number. Correct or remove it.")
 
     def _show(self, some: pa.Array) -> str:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from itertools import islice
 
 import numpy as np
 import pandas as pd
@@ -16,7 +17,9 @@ from mlecore.families.links import IDENTITY
 from mlecore.inference.fit import Fit
 from mlecore.inference.ranking import looks_like_counts
 from mlecore.models.formula import MAX_LENGTH, quote
-from mlecore.tables.columns import as_numbers, yes_or_no
+from mlecore.tables.censoring import as_written, ends_of
+from mlecore.tables.columns import yes_or_no
+from mlecore.tables.doubts import is_censored
 from mlecore.ui import controls, loading, own_table, view
 from mlecore.ui.frame import Waiting
 from mlecore.ui.own_table import OwnTable
@@ -52,7 +55,7 @@ def measured_columns(loaded: OwnTable, frame: pd.DataFrame) -> list[str]:
     """Columns that can be fitted, best guess first. Those in doubt are offered too, so that choosing one says why."""
 
     def find() -> list[str]:
-        names = [name for name in frame if frame[name].dtype.kind in "biuf" or yes_or_no(frame[name]) is not None]
+        names = [name for name in frame if _is_measured(frame[name]) and name not in loaded.doubts]
         names.sort(key=lambda name: _is_row_number(frame[name]))
         return names + [name for name in loaded.doubts if name not in names]
 
@@ -61,6 +64,10 @@ def measured_columns(loaded: OwnTable, frame: pd.DataFrame) -> list[str]:
             "The table has no column of numbers or of yes and no. Check how it was read, in the first step."
         )
     return names
+
+
+def _is_measured(column: pd.Series) -> bool:
+    return column.dtype.kind in "biuf" or yes_or_no(column) is not None or is_censored(column)
 
 
 def _is_row_number(column: pd.Series) -> bool:
@@ -108,7 +115,8 @@ def _response(formula: str) -> str:
 def _picked_formula(loaded: OwnTable, frame: pd.DataFrame, names: Sequence[str]) -> str:
     response = column("response", "Response", names)
     others = {name: name for name in frame if name != response}
-    usual = [name for name in [*names, *others] if name != response and name not in loaded.doubts][:1]
+    sound = (name for name in [*names, *others] if name != response and name not in loaded.doubts)
+    usual = list(islice((name for name in sound if not is_censored(frame[name])), 1))
     chosen = controls.names(
         "predictors", "Predictors", others, usual, view.digest(response), placeholder="None", width=300
     )
@@ -133,7 +141,7 @@ def _trials(names: Sequence[str], scope: str) -> str | int | None:
 
 def _usual_family(frame: pd.DataFrame, response: str) -> str:
     try:
-        y = as_numbers(frame[response]).dropna().to_numpy()
+        y = as_written(ends_of(frame[response].dropna()))
     except (DataError, KeyError):
         return "normal"
     return "binomial" if np.isin(y, [0, 1]).all() else "poisson" if looks_like_counts(y) and y.min() < 2 else "normal"

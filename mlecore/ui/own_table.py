@@ -8,7 +8,6 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
-import numpy as np
 import pandas as pd
 import streamlit as st
 
@@ -63,10 +62,6 @@ class OwnTable:
             return
         self.names, lines = list(self.frame), self.reading.lines
         self.doubts = {name: reason for name, column in self.frame.items() if (reason := doubt(column, lines))}
-
-    def make_room_for(self, values: np.ndarray) -> None:
-        """A table of frequencies stands for far more values than it holds."""
-        table_store.reserve(max(self.size, 4 * values.size))
 
     def remembered(self, slot: str, key: Any, compute: Callable[[], T]) -> T:
         """The last result in each slot. A new fit first forgets them all, as two large ones may exhaust memory."""

@@ -17,6 +17,7 @@ from mlecore.inference.fit import Fit
 from mlecore.lessons import stories
 from mlecore.tables import columns, downloads
 from mlecore.tables.datasets import DATASETS
+from mlecore.tables.doubts import is_censored
 from mlecore.tables.values import MAX_VALUES, read_values
 from mlecore.ui import controls, own_table, view
 from mlecore.ui.display import plain
@@ -24,6 +25,7 @@ from mlecore.ui.frame import Waiting
 
 FAMILY_TITLES = {name: family.title for name, family in EVERYDAY.items()}
 MOST_TRIALS = 1_000_000
+_ONLY_EXACT = "The lessons need exact values. The Your data page fits limits, as censored values."
 
 _TYPED = {
     "counts": ("Three plots: 3, 2, 5", stories.THREE_PLOTS, "poisson", (3.0,)),
@@ -144,6 +146,8 @@ def _typed_values(first: str) -> np.ndarray:
         if (mark := controls.choice("decimal", "Decimal mark", marks, scope=view.digest(typed))) == "ask":
             raise
         read = read_values(typed, mark)
+    if read.limits:
+        raise DataError(f"“{read.limits[0]}” is a limit and not a value. {_ONLY_EXACT}")
     st.caption(plain(read.describe()))
     return read.values
 
@@ -221,13 +225,15 @@ def _own_column(key: str, label: str, usual: int, scope: str = "") -> tuple[str,
     now.private = True
     assert table is not None
     frame = table.frame
-    if not (names := _numeric(frame)):
+    if not (names := _numeric(frame) + [name for name in frame if is_censored(frame[name])]):
         raise DataError("Your table has no column of numbers. The Your data page shows how it was read.")
     step, last = now.shown.get("step", ""), controls.recall(key, f"latest.{scope}")
     first = last if last in names else names[min(usual, len(names) - 1)]
     name = controls.choice(key, label, {name: name for name in names}, first, step, width=190)
     for where in (step, f"latest.{scope}"):
         controls.assign(key, name, where, private=True)
+    if is_censored(frame[name]):
+        raise DataError(f"{columns.first_limit(frame[name])} {_ONLY_EXACT}")
     values = columns.as_numbers(frame[name])
     if missing := int(values.isna().sum()):
         st.caption(f"Missing values left out: {missing:,}.", width="content")

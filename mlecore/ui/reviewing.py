@@ -14,6 +14,7 @@ from mlecore.errors import DataError
 from mlecore.formatting import counted, quoted
 from mlecore.tables import limits
 from mlecore.tables.dates import ORDERS
+from mlecore.tables.doubts import is_censored
 from mlecore.tables.options import CASELESS, CATEGORIES, ENCODINGS, NUMBER_KINDS, QUOTES, SEPARATORS
 from mlecore.tables.workbook import is_workbook
 from mlecore.ui import controls, own_table
@@ -136,7 +137,8 @@ def _preview(file: OwnTable) -> None:
     frame, lines = file.frame, file.reading.lines
     part = frame.iloc[:, :_PREVIEW_COLUMNS]
     words = {"b": "true or false", "i": "whole numbers", "f": "numbers", "M": "dates"}
-    kinds = ["in doubt" if name in file.doubts else words.get(c.dtype.kind, "categories") for name, c in part.items()]
+    read_as = {name: "numbers and limits" if is_censored(c) else words.get(c.dtype.kind) for name, c in part.items()}
+    kinds = ["in doubt" if name in file.doubts else kind or "categories" for name, kind in read_as.items()]
     shown = sorted({*range(len(part))[:_FIRST_ROWS], *range(len(part))[-_LAST_ROWS:]})
     cells = part.iloc[shown].astype("str").fillna("").to_numpy()
     rows = [[f"{at + 1:,}", f"{lines[at]}", *(cell[:30] for cell in row)] for at, row in zip(shown, cells, strict=True)]

@@ -6,8 +6,8 @@ from scipy import stats
 from mlecore import DataError, NoMaximumError
 from mlecore.families import EVERYDAY
 from mlecore.inference.ranking import rank
+from mlecore.tables.columns import as_frequencies
 from mlecore.tables.datasets import DATASETS
-from mlecore.tables.frequencies import MAX_TOTAL, expand
 
 RIVERS = DATASETS["rivers"].load()["length"]
 
@@ -51,9 +51,21 @@ def test_when_nothing_fits_the_reason_is_raised():
 
 
 def test_a_table_of_frequencies():
-    y = expand(pd.Series([0, 1, 2, 3, 4, 5]), pd.Series([109, 65, 22, 3, 1, None]))
-    fit = rank(y).fit("poisson")
+    fit = rank(range(6), weights=as_frequencies(pd.Series([109, 65, 22, 3, 1, None]))).fit("poisson")
     assert (fit.params["lambda"], fit.n, fit.dropped) == (pytest.approx(0.61), 200, 1)
-    for times, cause in [([0.25, 0.75], "whole number"), ([1, -1], "row 2"), ([1, MAX_TOTAL], "limit")]:
+    for times, cause in [([0.25, 0.75], "whole number"), ([1, -1], "row 2")]:
         with pytest.raises(DataError, match=cause):
-            expand(pd.Series([0, 1]), pd.Series(times))
+            as_frequencies(pd.Series(times))
+
+
+@pytest.mark.parametrize("counts", [True, False])
+def test_frequencies_rank_as_repeated_rows_do(counts):
+    y, times = ["<2", "2", "3", "4", "6", "7+"], [9, 12, 10, 7, 3, 2]
+    short, long = rank(y, counts, weights=times), rank(np.repeat(y, times), counts)
+    assert list(short.left_out) == list(long.left_out)
+    assert {k: r.aic for k, r in short.ranked.items()} == pytest.approx({k: r.aic for k, r in long.ranked.items()})
+
+
+def test_a_limit_counts_by_its_probability():
+    ranking = rank(["2.5", "3.5", "6+"])
+    assert ranking.ranked["exponential"].maximum.loglik == pytest.approx(2 * np.log(2 / 12) - 2)

@@ -32,5 +32,12 @@ def test_each_file_gives_its_values_at_once_or_after_one_answer(name):
         with pytest.raises(mlecore.DataError, match=question):
             read(CASES[name])
     table = read(CASES[name], **answer)
-    for column, values in CASES[name]["expect"]["values"].items():
+    expected = CASES[name]["expect"]
+    if "family" in CASES[name]:
+        fit = mlecore.fit(CASES[name]["family"], table[CASES[name]["column"]])
+        assert fit.params.to_dict() == pytest.approx(expected["params"])
+        assert fit.se.to_dict() == pytest.approx(expected["se"], rel=1e-5)
+        assert fit.loglik == pytest.approx(expected["loglik"])
+        return
+    for column, values in expected["values"].items():
         assert (table[column].astype(str) if isinstance(values[0], str) else table[column]).tolist() == values

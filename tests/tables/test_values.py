@@ -82,7 +82,7 @@ def test_marks_and_separators(text, expected):
         ("1,12.5\n2,13.1\n3,9.8", "Line 1, .* several columns"),
         ("l2\n13\n14", "Line 1, “l2”, is not a number"),
         ("ND\n13\n14", "Line 1, “ND”, is not a number"),
-        ("<0.5\n13\n14", "Line 1, “<0.5”, is a limit"),
+        ("<0.5+\n13\n14", "Line 1, “<0.5\\+”, is not a number"),
         ("x\ty\n1\t2", "several columns"),
         ("1 1e999", "too large"),
         ("5% 6", "one unit"),

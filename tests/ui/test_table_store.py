@@ -58,8 +58,3 @@ def test_a_table_is_kept_for_30_minutes_and_no_longer(monkeypatch):
     leave(visitor, monkeypatch)
     assert not table_store.sweep(now + 10**6 + 29 * 60) and seat.table
     assert table_store.sweep(now + 10**6 + 30 * 60) and seat.table is None
-
-
-def test_a_table_of_frequencies_is_charged_for_the_values_that_it_stands_for():
-    visitor = Visitor("your_data").set("source", "paste").set("pasted", "y,n\n1.5,500000\n2.5,400000\n4,9")
-    assert "other large tables" in visitor.set("step", "column").set("frequencies", "n").errors[0]
