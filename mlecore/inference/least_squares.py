@@ -39,7 +39,15 @@ def least_squares(fit: Fit) -> LeastSquares:
     linear, model = fit.regression, fit.built_in
     if not model.family.least_squares:
         raise DataError("The least-squares table belongs to normal regression. Fit with the normal family.")
-    n, k, intercept = model.n, linear.k, linear.formula.intercept
+    if not model.least_squares:
+        raise DataError(
+            "Least squares gives the maximum only for exact, untruncated values, the identity link and one unknown "
+            "sigma. Use the fit’s own summary."
+        )
+    fit.trust_model("the least-squares table")
+    n, k, intercept = model.n, linear.k, linear.basis.intercept
+    if n <= k:
+        raise DataError("The weights total no more than the number of coefficients. Give frequencies, not shares.")
     df, tested = n - k, k - intercept
     estimates, se = fit.params.iloc[:k], fit.se.iloc[:k] * math.sqrt(n / df)
     t = estimates / se
@@ -47,7 +55,10 @@ def least_squares(fit: Fit) -> LeastSquares:
 
     unexplained = n * float(fit.theta[-1]) ** 2
     target = model.y if linear.offset is None else model.y - linear.offset
-    total = float(n * np.var(target - target[0]) if intercept else target @ target)
+    if intercept:
+        target = target - target[0]
+        target = target - np.average(target, weights=model.weights)
+    total = float(model.weights @ target**2)
     explained = max(total - unexplained, 0.0) if tested else 0.0
     r_squared = explained / total
     f = explained / tested / (unexplained / df) if tested else math.nan

@@ -6,9 +6,12 @@ import numpy as np
 import pandas as pd
 from scipy.special import ndtr, ndtri
 
+from mlecore.families import Parameter
+from mlecore.families.links import LOG, LOGIT
 from mlecore.inference.comparison import affordable_refits
 from mlecore.inference.fit import Fit
 from mlecore.inference.least_squares import least_squares
+from mlecore.reports.scales import average_of, formulas, scale_of, shared_columns
 
 _REFITS_PER_INTERVAL = 6
 
@@ -26,31 +29,44 @@ class Report:
 
 
 def report(fit: Fit) -> Report:
-    """Normal regression gets the standard errors and t tests of R's `lm`. The others get Wald's z tests."""
-    family, linear = fit.built_in.family, fit.built_in.regression
+    """Least squares gets the standard errors and t tests of R's `lm`. Other regressions get Wald's z tests."""
+    model, linear = fit.built_in, fit.built_in.regression
     if not linear:
         return Report(pd.concat([fit.params, fit.se, fit.confint()], axis=1), fit.default_method)
-    is_slow = not fit.solver.prefers_exact and affordable_refits(linear) < _REFITS_PER_INTERVAL * len(fit.theta)
-    method, coefficients = "wald" if is_slow else fit.default_method, linear.names
+    is_slow = not fit.solver.prefers_exact and affordable_refits(model) < _REFITS_PER_INTERVAL * len(fit.theta)
+    method = "wald" if is_slow else fit.default_method
+    coefficients = [name for each in formulas(model) for name in each.names]
     ends = [fit.confint(method=method, names=coefficients)]
-    ends += [_wald_on_log(fit, p.name) if is_slow else fit.confint(names=p.name) for p in family.others]
+    others = [parameter for parameter in model.parameters if parameter.name not in coefficients]
+    ends += [_wald_within(fit, p) if method == "wald" else fit.confint(names=p.name) for p in others]
     table = pd.concat([fit.params, fit.se, pd.concat(ends)], axis=1)
-    if family.least_squares:
+    if model.least_squares and not fit.is_robust:
         classical = least_squares(fit).table
         table.loc[coefficients, "se"] = classical["se"]
         return Report(table.assign(p=classical["p"]), method)
     table["p"] = 2 * ndtr(-np.abs(fit.params / fit.se)[coefficients])
-    slopes = coefficients[linear.formula.intercept :]
+    if not (ratio := _ratio_name(fit)):
+        return Report(table, method)
+    shared = set(shared_columns(fit))
+    columns = [c for c in linear.design.columns if c.parts or not linear.formula.intercept]
+    slopes = [linear.name_of(c) for c in columns if shared.isdisjoint(linear.columns_of(*(f for f, _ in c.parts)))]
     with np.errstate(over="ignore"):
         for column, source in (("ratio", "estimate"), ("ratio_lower", "lower"), ("ratio_upper", "upper")):
             table[column] = np.exp(table.loc[slopes, source])
-    ratio = "Odds ratio" if family.needs_trials else "Rate ratio" if family.discrete else "Ratio of means"
     return Report(table, method, ratio)
 
 
-def _wald_on_log(fit: Fit, name: str) -> pd.DataFrame:
-    """The 95% interval of a positive parameter, which on its own scale could reach below 0. An edge has none."""
-    estimate = fit.params[name]
-    with np.errstate(over="ignore"):
-        factor = np.exp(ndtri(0.975) * fit.se[name] / estimate)
-    return pd.DataFrame({"lower": estimate / factor, "upper": estimate * factor}, [name])
+def _ratio_name(fit: Fit) -> str | None:
+    family, scale = fit.built_in.family, scale_of(fit)
+    if scale is not LOG:
+        return "Odds ratio" if scale is LOGIT else None
+    return "Risk ratio" if family.needs_trials else "Rate ratio" if family.discrete else f"Ratio of {average_of(fit)}s"
+
+
+def _wald_within(fit: Fit, parameter: Parameter) -> pd.DataFrame:
+    """The 95% interval, on a scale that keeps it within the parameter's domain. An edge has none."""
+    name, domain = parameter.name, parameter.domain
+    with np.errstate(all="ignore"):
+        reach = ndtri(0.975) * fit.se[name] / domain.slopes(fit.params[name])[0]
+        lower, upper = (domain.shift(fit.params[name], side * reach) for side in (-1, 1))
+    return pd.DataFrame({"lower": lower, "upper": upper}, [name])
