@@ -4,9 +4,11 @@ import pandas as pd
 import streamlit as st
 
 from mlecore import export
-from mlecore.charts import checks
+from mlecore.charts import checks, curves
+from mlecore.charts.figure import Figure
 from mlecore.charts.regression import pair_view
 from mlecore.charts.samples import sample_view
+from mlecore.errors import DataError
 from mlecore.formatting import coefficient, counted, fixed, listed, number, p_value
 from mlecore.inference.comparison import compare
 from mlecore.inference.diagnostics import overdispersion
@@ -16,8 +18,9 @@ from mlecore.inference.ranking import Ranking, could_be_counts, looks_like_count
 from mlecore.models.design import MAX_COEFFICIENTS
 from mlecore.reports import effects, meaning
 from mlecore.reports.report import report
-from mlecore.tables import frequencies, limits
-from mlecore.tables.columns import as_numbers
+from mlecore.tables import limits
+from mlecore.tables.censoring import as_written, ends_of
+from mlecore.tables.columns import as_frequencies
 from mlecore.ui import choosing, controls, findings, loading, own_table, reviewing, view
 from mlecore.ui.charts import draw, show
 from mlecore.ui.display import plain, say
@@ -36,6 +39,11 @@ REGRESSION_VIEWS = {
     "surface": "Likelihood",
     "compare": "Compare models",
 }
+NO_HISTOGRAM = "A histogram would take limits for values, so grey steps estimate the share up to each point."
+RANDOM_PLACE = (
+    "A censored value’s residual is drawn at random from the fit, within its range. "
+    "So the more values are censored, the less the residuals can show a bad fit."
+)
 
 
 @lesson.step("table", "Load a table")
@@ -79,8 +87,10 @@ def one_column() -> None:
             beside = [ranking.ranked[key] for key in rivals]
             if showing == "checks":
                 draw(*checks.distribution_checks(fit, beside, name, ranking.trials))
+                if fit.built_in.observations.censoring:
+                    st.caption(f"{NO_HISTOGRAM} {RANDOM_PLACE}")
             else:
-                show(sample_view(fit, name), hide=False)
+                likelihood(loaded.remembered("surface", family, lambda: sample_view(fit, name)))
         best, *rest = ranking.ranked.values()
         close = [entry.family.adjective for entry in rest if entry.behind < 2]
         say(
@@ -111,15 +121,18 @@ def ranked(loaded: OwnTable, frame: pd.DataFrame) -> tuple[str, Ranking]:
             else None
         )
         row = st.container(horizontal=True, vertical_alignment="bottom", width="content")
-    y = frequencies.expand(frame[name], frame[times]) if times else as_numbers(frame[name]).to_numpy()
-    loaded.make_room_for(y)
+    y = as_written(ends_of(frame[name]))
+    weights = as_frequencies(frame[times]) if times else None
+    y = y if weights is None else y[weights > 0]
     with row:
         usual, scope = "counts" if looks_like_counts(y) else "measurements", view.digest(name)
         counts = (
             could_be_counts(y) and controls.segments("measure", "The values are", MEASURES, usual, scope) == "counts"
         )
         trials = (counts and controls.whole("out_of", "Out of (0 if no limit)", 0, 0, 10**9, scope)) or None
-    return name, loaded.remembered("fit", (name, times, counts, trials), lambda: rank(y, counts, trials))
+    return name, loaded.remembered(
+        "fit", (name, times, counts, trials), lambda: rank(frame[name], counts, trials, weights)
+    )
 
 
 @lesson.step("regression", "Regression")
@@ -139,7 +152,7 @@ def regression() -> None:
         report_table(estimates, chosen.formula[:120])
         st.markdown("\n".join(f"- {plain(sentence)}" for sentence in meaning.meanings(fit, estimates)))
         figures = f"Log-likelihood {fixed(fit.loglik)}, AIC {fixed(fit.aic, 2)}."
-        if fit.built_in.family.least_squares:
+        if fit.built_in.least_squares:
             classical = least_squares(fit)
             figures += (
                 f" R² {number(classical.r_squared)}, residual standard error {number(classical.residual_se)} on "
@@ -153,7 +166,11 @@ def regression() -> None:
 
 
 def warn_of_overdispersion(loaded: OwnTable, fit: Fit, chosen: choosing.Regression) -> None:
-    if not (excess := loaded.remembered("overdispersion", None, lambda: overdispersion(fit))):
+    try:
+        if not (excess := loaded.remembered("overdispersion", None, lambda: overdispersion(fit))):
+            return
+    except DataError as error:
+        st.caption(plain(error))
         return
     with st.container(horizontal=True, vertical_alignment="center"):
         st.warning(
@@ -183,7 +200,7 @@ def picture(loaded: OwnTable, fit: Fit) -> None:
             )
     if showing == "curve":
         effect = loaded.remembered("effect", along, lambda: effects.effect(fit, along or predictors[0]))
-        draw(checks.fitted_curve(effect, fit.n))
+        draw(curves.fitted_curve(effect, fit.n))
         if effect.held:
             st.caption(plain(meaning.held_fixed(effect)))
     elif showing == "residuals":
@@ -191,17 +208,23 @@ def picture(loaded: OwnTable, fit: Fit) -> None:
         say(
             "If the model is right, these residuals are roughly standard normal whatever the family: an even band, "
             "with about 1 in 20 beyond the dotted lines. A bend suggests a missing term, and a funnel the wrong family."
-            + " Each count’s residual has a random part, which smooths out the steps."
-            * fit.built_in.family.discrete
+            + " Each count’s residual has a random part, which smooths out the steps." * fit.built_in.family.discrete
+            + f" {RANDOM_PLACE}" * bool(fit.built_in.observations.censoring)
         )
     elif showing == "surface":
-        show(loaded.remembered("surface", pair, lambda: pair_view(fit, pair)), hide=False)
+        likelihood(loaded.remembered("surface", pair, lambda: pair_view(fit, pair)))
     else:
         findings.comparison_table(loaded.remembered("comparison", None, lambda: compare(fit)))
         say(
             "A lower [[AIC]] is better. A small [[p|p-value]] says that chance alone would seldom give the larger "
             "model such a gain."
         )
+
+
+def likelihood(figure: Figure) -> None:
+    show(figure, hide=False)
+    if figure.name not in figure.parts:
+        st.caption("This likelihood cannot be worked out in a browser, so the server drew it, with no guess to drag.")
 
 
 lesson.run()

@@ -1,70 +1,133 @@
-"""Fitted distributions against a sample, and a regression's curve and residuals against its rows."""
+"""Fitted distributions against a sample, and the residuals of any fit."""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 from scipy.special import ndtri
 
 from mlecore.charts import palette
+from mlecore.charts.curves import MOST_DOTS, dot_style
+from mlecore.charts.outcomes import Outcomes, histogram
 from mlecore.charts.panel import Axis
 from mlecore.charts.picture import Picture, Role, Series
-from mlecore.charts.samples import Outcomes, histogram
+from mlecore.charts.steps import SHARE, STEPPED, UNKNOWN, Steps, outcomes_of
 from mlecore.domains import Floats, Values
-from mlecore.formatting import counted
-from mlecore.inference.diagnostics import order_statistics, quantile_residuals
+from mlecore.errors import DataError
+from mlecore.inference.diagnostics import order_statistics, quantile_residuals, repeated_rows
 from mlecore.inference.fit import Fit
 from mlecore.inference.ranking import Ranked
-from mlecore.reports.effects import Effect
+from mlecore.reports.scales import is_fitted_mean
 
 MOST_RIVALS = 2
 
+#: A family over an axis, its parameters' values, and its colour.
+Fitted = tuple[Outcomes, Sequence[float], Role]
+
 _ROLES: tuple[Role, ...] = ("maximum", "rival", "extra")
-_DASHES = ([1, 0], palette.DASHED, palette.DOTTED, [10, 3, 2, 3], [14, 5])
-_SHAPES = ("circle", "triangle-up", "square", "cross", "triangle-down")
-_MOST_DOTS = 1000
-_MOST_LABELS = 12
+_MOST_TICKS = 300
 
 
 def distribution_checks(
     fit: Fit, rivals: Sequence[Ranked] = (), label: str = "value", trials: Values | None = None
 ) -> list[Picture]:
-    """The histogram under each family; a Q–Q plot or rootogram for the fitted one; and the distribution functions."""
-    y, family, peak = fit.built_in.y, fit.built_in.family, fit.theta.tolist()
-    outcomes = Outcomes.around(family, label, y, peak)
-    axis, grid, (edges, heights) = outcomes.axis, outcomes.grid(), histogram(y, outcomes)
-    values, shares = order_statistics(y)
-    distinct = np.unique(np.clip([axis.low, *values, axis.high], axis.low, axis.high))
-    below = np.searchsorted(np.sort(y), distinct, "right") / len(y)
-    densities = [Series("Data", "data", edges, heights, "bars")]
-    totals = [Series("", "data", distinct, below, style={"interpolate": "step-after"})]
-    fitted = [
-        (outcomes, peak),
-        *((Outcomes(r.family.out_of(1 if trials is None else trials), axis), r.maximum.theta.tolist()) for r in rivals),
-    ]
-    for (each, theta), role in zip(fitted, _ROLES, strict=False):
-        joined = {"interpolate": "step-after" if outcomes.as_bars else "linear"}
-        dots = {"point": outcomes.as_bars}
-        densities.append(Series(each.family.title, role, grid, each.density(grid, theta), style=dots))
-        with np.errstate(all="ignore"):
-            totals.append(Series("", role, grid, each.family.cdf(grid, *theta), style=joined))
-    hidden = int(np.sum((y < axis.low) | (y > axis.high)))
-    title = f"The data and the fit{'s' * bool(rivals)}" + f" ({counted(hidden, 'far value')} not shown)" * bool(hidden)
+    """The data under each family, and then two smaller checks.
+
+    Complete data get a histogram, a Q–Q plot or rootogram for the fitted family, and the distribution functions.
+    Censored or truncated data get the distribution functions, the fitted densities and a Q–Q plot of residuals.
+    """
+    model = fit.built_in
+    if np.ptp(model.family.trials):
+        raise DataError("With different numbers of trials, each row has another distribution. Plot its check.")
+    outcomes = Outcomes.of(fit, label) if model.observations.complete else outcomes_of(fit, label)
+    others = [(r.family.out_of(1 if trials is None else trials), r.maximum.theta.tolist()) for r in rivals]
+    each = zip([(outcomes.family, model.typical(fit.theta)), *others], _ROLES, strict=False)
+    fitted = [(replace(outcomes, family=family), point, role) for (family, point), role in each]
+    return (_complete_checks if model.observations.complete else _incomplete_checks)(fit, fitted)
+
+
+def _complete_checks(fit: Fit, fitted: Sequence[Fitted]) -> list[Picture]:
+    (outcomes, peak, _), y, weights = fitted[0], fit.built_in.y, fit.built_in.observations.weights
+    axis, family, (edges, heights) = outcomes.axis, outcomes.family, histogram(y, outcomes, weights)
+    values, shares = order_statistics(y, weights=weights)
+    steps, order = np.unique(np.clip([axis.low, *values, axis.high], axis.low, axis.high)), np.argsort(y)
+    below = np.append(0, np.cumsum(fit.built_in.weights[order]))[np.searchsorted(y[order], steps, "right")] / fit.n
+    totals = [Series("", "data", steps, below, style=STEPPED), *_distribution_functions(fitted, named=False)]
+    title = f"The data and the fit{'s' * (len(fitted) > 1)}{outcomes.left_out(y, weights)}"
     top = 1.1 * max(heights.max(), min(outcomes.tallest(peak), 3 * heights.max())) or 1.0
+    densities = [Series("Data", "data", edges, heights, "bars"), *_densities(fitted)]
+    with np.errstate(all="ignore"):
+        middle = (
+            _rootogram(fit.n, fitted[0], edges, heights)
+            if family.discrete
+            else _quantile_plot(family.quantile(shares, *peak), values, f"{family.title} quantile", axis.title, 140)
+        )
     return [
         Picture(title, axis, Axis(outcomes.measure, 0, top), densities, 330),
-        _rootogram(fit, outcomes, edges, heights)
-        if family.discrete
-        else _quantile_plot(family.quantile(shares, *peak), values, f"{family.title} quantile", label, 140),
-        Picture("Distribution function", axis, Axis("share up to here", 0, 1.03), totals, 120),
+        middle,
+        Picture("Distribution function", axis, SHARE, totals, 120),
     ]
 
 
-def _rootogram(fit: Fit, outcomes: Outcomes, edges: Floats, heights: Floats) -> Picture:
+def _incomplete_checks(fit: Fit, fitted: Sequence[Fitted]) -> list[Picture]:
+    outcomes = fitted[0][0]
+    series, title = _distribution_functions(fitted, named=True), f"Distribution function{outcomes.among}"
+    try:
+        steps = Steps.of(fit, outcomes.axis)
+    except DataError:
+        title += " (the data alone give no estimate)"
+    else:
+        band = [Series(UNKNOWN, "data", steps.x, steps.most, "area", steps.least, style=STEPPED)] * steps.is_open
+        series[:0] = [*band, *(Series(steps.label, "data", steps.x, y, style=STEPPED) for y in steps.edges)]
+    return [
+        Picture(title, outcomes.axis, SHARE, series, 330),
+        _bare_densities(fit, fitted),
+        residual_quantiles(fit, 140),
+    ]
+
+
+def _bare_densities(fit: Fit, fitted: Sequence[Fitted]) -> Picture:
+    """With a tick for each exact value, and no bars."""
+    (outcomes, peak, _), found = fitted[0], fit.built_in.observations
+    seen, top = np.unique(found.y[found.exact]), 1.15 * outcomes.tallest(peak) or 1.0
+    ticks = seen[np.unique(np.linspace(0, seen.size - 1, min(seen.size, _MOST_TICKS)).astype(int))]
+    series = [replace(each, label="") if len(fitted) > 1 else each for each in _densities(fitted)]
+    series += [Series("", "data", ticks, 0.07 * top, "spans", style={"strokeWidth": 1})] * bool(seen.size)
+    title = f"Fitted {outcomes.measure}" + ", with ticks at exact values" * bool(seen.size)
+    return Picture(title, outcomes.axis, Axis(outcomes.measure, 0, top), series, 120)
+
+
+def _densities(fitted: Sequence[Fitted]) -> list[Series]:
+    series = []
+    for outcomes, point, role in fitted:
+        grid, dots = outcomes.grid(point), {"point": outcomes.as_bars}
+        series.append(Series(outcomes.family.title, role, grid, outcomes.density(grid, point), style=dots))
+        for number, heights in enumerate(outcomes.components(grid, point)):
+            thin = {"strokeWidth": 1.2, "strokeDash": palette.DASHED}
+            series.append(Series("Dashed: its components", role, grid, heights, group=number, style=thin))
+        if outcomes.zeros:
+            height = outcomes.zeros_height(point)
+            series.append(Series("", role, [-outcomes.zeros, 0], height))
+            words = {"align": "left", "dx": 5, "dy": 7}
+            series.append(Series("", "ink", 0, height, "text", group="← exactly 0", style=words))
+    return series
+
+
+def _distribution_functions(fitted: Sequence[Fitted], named: bool) -> list[Series]:
+    series = []
+    for outcomes, point, role in fitted:
+        x, style = outcomes.share_grid(point), STEPPED if outcomes.as_bars else {}
+        series.append(Series(outcomes.family.title * named, role, x, outcomes.share(x, point), style=style))
+    return series
+
+
+def _rootogram(n: float, fitted: Fitted, edges: Floats, heights: Floats) -> Picture:
     """Bars hang from the expected frequencies. Square roots make chance misses about equally long everywhere."""
-    observed = np.sqrt(heights * np.diff(edges) * fit.n)
-    expected = np.sqrt(fit.n * np.diff(outcomes.family.cdf(np.floor(edges), *fit.theta)).clip(0))
+    outcomes, peak, _ = fitted
+    observed = np.sqrt(heights * np.diff(edges) * n)
+    expected = np.sqrt(n * np.diff(outcomes.share(np.floor(edges), peak)).clip(0))
     series = [
         Series("", "data", edges, expected, "bars", expected - observed),
         Series("", "ink", y=0, shape="horizontal"),
@@ -81,69 +144,29 @@ def _quantile_plot(expected: Floats, seen: Floats, x_label: str, y_label: str, h
     return Picture("Q–Q plot: a good fit is on the line", x, y, series, height)
 
 
+def residual_quantiles(fit: Fit, height: int = 280) -> Picture:
+    values, shares = order_statistics(quantile_residuals(fit))
+    return _quantile_plot(ndtri(shares), values, "normal quantile", "residual", height)
+
+
 def residual_checks(fit: Fit) -> list[Picture]:
-    residuals, eta, link = quantile_residuals(fit), fit.regression.at(fit.theta), fit.regression.link
+    found, link = fit.built_in.observations, fit.regression.link
+    residuals, rows = quantile_residuals(fit), repeated_rows(found)
+    eta, exact = fit.regression.at(fit.theta)[rows], found.exact[rows]
     # Of many rows, an even spread and the worst misses.
     worst = np.argsort(np.abs(residuals))[-20:]
-    rows = np.union1d(np.linspace(0, fit.n - 1, min(fit.n, _MOST_DOTS - len(worst))).astype(int), worst)
-    x = Axis.around(f"{link.name} of the fitted mean" if link.domain.bounded else "fitted mean", eta)
+    shown = np.union1d(np.linspace(0, rows.size - 1, min(rows.size, MOST_DOTS - worst.size)).astype(int), worst)
     series = [
         Series("", "maximum", y=0, shape="horizontal", style={"strokeWidth": 1.8}),
         Series("", "maximum", y=[-1.96, 1.96], shape="horizontal", style={"strokeDash": palette.DOTTED}),
-        Series("", "data", eta[rows], residuals[rows], "dots", style=_dots(len(rows))),
     ]
-    title = "Residuals" + f" ({len(rows):,} of {fit.n:,} shown)" * (len(rows) < fit.n)
-    values, shares = order_statistics(residuals)
-    return [
-        Picture(title, x, Axis.around("residual", [-2.5, 2.5, *residuals[rows]]), series, 280),
-        _quantile_plot(ndtri(shares), values, "normal quantile", "residual", 280),
-    ]
-
-
-def _dots(count: int) -> dict[str, object]:
-    return {} if count <= 200 else {"size": 16, "opacity": 0.5}
-
-
-def fitted_curve(effect: Effect, n: int) -> Picture:
-    """The fitted mean with its band: curves along a number, or a mark for each level."""
-    curves, dots = effect.curves, effect.dots
-    # A band can fan out far beyond the data, and would flatten everything else.
-    core = Axis.around("", np.r_[dots["y"], curves["mean"]], 0.3)
-    seen = np.clip(np.r_[dots["y"], curves[["mean", "lower", "upper"]].to_numpy().ravel()], core.low, core.high)
-    y = Axis.around(effect.y_label, seen)
-    title = f"The fitted mean along {effect.x_label}" + f" ({len(dots):,} of {n:,} rows shown)" * (len(dots) < n)
-    if count := len(effect.levels):
-        floor, named = y.low - 0.1 * (y.high - y.low), np.arange(0, count, -(-count // _MOST_LABELS))
-        jitter = np.random.default_rng(0).uniform(-0.22, 0.22, len(dots))
-        series = [
-            Series("Data", "data", dots["x"] + jitter, dots["y"], "dots", style=_dots(len(dots))),
-            Series(
-                "Fitted mean, with its 95% interval", "maximum", curves["x"], curves["upper"], "spans", curves["lower"]
-            ),
-            Series("", "maximum", curves["x"], curves["mean"], "dots", style={"shape": "diamond", "size": 220}),
-            Series(
-                "", "ink", named, floor, "text", group=np.array(effect.levels)[named], style={"dy": -9, "limit": 80}
-            ),
-        ]
-        return Picture(title, Axis(None, -0.5, count - 0.5), Axis(y.title, floor, y.high), series, 320)
-    series = []
-    for at, curve in curves.groupby("group"):
-        own, look = dots[dots["group"] == at], {"shape": _SHAPES[at]}
-        series += [
-            Series("", "maximum", curve["x"], curve["upper"], "area", curve["lower"]),
-            Series("Data", "data", own["x"], own["y"], "dots", style=_dots(len(dots)) | look),
-            Series(
-                "Fitted mean, with its 95% band",
-                "maximum",
-                curve["x"],
-                curve["mean"],
-                style={"strokeDash": _DASHES[at]},
-            ),
-        ]
-        if effect.groups:
-            # Staggered, so that labels stay apart when curves do not.
-            x, mean = curve.iloc[int(len(curve) * (0.9 - 0.75 * at / len(effect.groups)))][["x", "mean"]]
-            words = {"dy": -16, "dx": 6, "align": "right", "fontWeight": 600, "limit": 170}
-            series.append(Series("", "maximum", x, mean, "dots", style=look | {"size": 130}))
-            series.append(Series("", "ink", x, mean, "text", group=effect.groups[at], style=words))
-    return Picture(title, Axis.around(effect.x_label, np.r_[curves["x"], dots["x"]], 0.03), y, series, 300)
+    style, seen, censored = dot_style(shown.size), shown[exact[shown]], shown[~exact[shown]]
+    series.append(Series("Exact" * bool(censored.size), "data", eta[seen], residuals[seen], "dots", style=style))
+    if censored.size:
+        label, hollow = "Censored: drawn from its range", style | {"filled": False}
+        series.append(Series(label, "extra", eta[censored], residuals[censored], "dots", style=hollow))
+    mean = f"{link.name} of the fitted mean" if link.domain.bounded else "fitted mean"
+    x = Axis.around(mean if is_fitted_mean(fit) else "linear predictor", eta)
+    title = "Residuals" + f" ({shown.size:,} of {round(fit.n):,} shown)" * (shown.size < round(fit.n))
+    up = Axis.around("residual", [-2.5, 2.5, *residuals[shown]])
+    return [Picture(title, x, up, series, 280), residual_quantiles(fit)]

@@ -8,6 +8,7 @@ import math
 import re
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
+from functools import reduce
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -195,6 +196,29 @@ def _logaddexp(a: Expr, b: Expr) -> Expr:
     return vega("({0} == {1} ? {0} + LN2 : max({0}, {1}) + log(1 + exp(-abs({0} - {1}))))", a, b)
 
 
+def _log_ndtr(z: Expr) -> Expr:
+    """Far out, Vega's own function loses its digits, and Laplace's continued fraction takes over."""
+    fraction = reduce(lambda rest, k: f"({k} / {rest} - {{0}})", range(24, 0, -1), "(-{0})")
+    far = vega("(-pow({0}, 2) / 2 - 0.9189385332046727 - log" + fraction + ")", named(z))
+    near = vega("cumulativeNormal(-abs({}))", z)
+    return choose(z < -4, far, choose(z < 0, np.log(near), _log1p(-near)))
+
+
+def _i0e(x: Expr) -> Expr:
+    """For 0 ≤ x ≤ 50, by the power series."""
+    series = reduce(lambda rest, k: f"(1 + {{0}} / {k * k} * {rest})", range(64, 0, -1), "1")
+    return vega(series, named(x * x / 4)) * np.exp(-x)
+
+
+def has_vega_form(function: Callable[..., Any], operands: int) -> bool:
+    """Whether the browser can work out a function of this many values."""
+    try:
+        with np.errstate(all="ignore"):
+            return isinstance(function(*(Expr(f"x{index}") for index in range(operands))), Expr)
+    except TypeError:
+        return False
+
+
 UFUNCS: dict[str, str | Callable[..., Expr]] = {
     "add": "({} + {})",
     "subtract": "({} - {})",
@@ -231,6 +255,10 @@ UFUNCS: dict[str, str | Callable[..., Expr]] = {
     "xlog1py": lambda x, y: vega("({0} == 0 ? 0 : {0} * {1})", x, _log1p(y)),
     "logaddexp": _logaddexp,
     "log_expit": lambda x: -_logaddexp(as_expr(0), -x),
+    "arctan2": "atan2({}, {})",
+    "ndtr": lambda z: vega("exp({})", _log_ndtr(z)),
+    "log_ndtr": _log_ndtr,
+    "i0e": _i0e,
     "gammaln": _gammaln,
     "betaln": lambda a, b: _gammaln(a) + _gammaln(b) - _gammaln(a + b),
 }

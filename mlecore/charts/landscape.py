@@ -9,19 +9,20 @@ from typing import Any
 
 import numpy as np
 
+from mlecore.charts.expression import has_vega_form
+from mlecore.charts.rows import Inputs, RowTerm, merged
 from mlecore.domains import Floats, Values
 from mlecore.errors import DataError
-from mlecore.expressions.graph import evaluate
-from mlecore.expressions.sums import pruned
 from mlecore.families import Parameter
 from mlecore.formatting import coefficient
 from mlecore.inference.fit import Fit
 from mlecore.models.model import Model
-from mlecore.models.terms import input_names
+from mlecore.models.predictors import Constant, Fixed, Linear
 
 # Blocks of this many terms stay in the processor's cache.
 _BLOCK = 60_000
 _WORST_ERROR = 0.05
+_FEW_ROWS = 200
 
 
 @dataclass(frozen=True)
@@ -44,7 +45,16 @@ class Landscape:
     sufficient: bool = False
     """Whether a few sums over the rows fix the whole log-likelihood, so that a few rows stand in for all exactly."""
     total: Callable[[Sequence[Any]], Any] | None = None
-    """The log-likelihood straight from those sums."""
+    """The log-likelihood by a quicker way than the sum of `term`, such as straight from those sums."""
+
+    @property
+    def runs_in_browser(self) -> bool:
+        names = [*self.constants, *self.rows]
+
+        def term(*values: Any) -> Any:
+            return self.term(dict(zip(names, values, strict=False)), *values[len(names) :])
+
+        return has_vega_form(term, len(names) + len(self.parameters))
 
     def terms(self, *values: Any) -> Floats:
         """Each row's log-density, along a new last axis."""
@@ -145,40 +155,51 @@ def _inverse(matrix: Floats) -> Floats:
 
 
 def _of_model(
-    model: Model, parameters: tuple[Parameter, ...], columns: Mapping[str, Values], inputs: Callable[..., Sequence[Any]]
+    model: Model, parameters: tuple[Parameter, ...], columns: Mapping[str, Values], inputs: Inputs
 ) -> Landscape:
     """`inputs(row, *values)` gives the predictors' values. The term is the one that the model itself is fitted by."""
-    columns = {"trials": model.family.trials, **columns} if model.family.needs_trials else columns
-    names = input_names(len(model.predictors))
-    graph = pruned(model.term, names, {name: np.asarray(column) for name, column in columns.items()})
-
-    def term(row: Mapping[str, Any], *values: Any) -> Any:
-        return evaluate([graph], {**row, **dict(zip(names, inputs(row, *values), strict=True))})[0]
-
-    rows = {name: np.asarray(column) for name, column in columns.items() if name in ("y", "v") or np.ptp(column) > 0}
+    term = RowTerm(model, inputs)
+    fixed = {f"fixed{index}": p.value for index, p in enumerate(model.predictors) if isinstance(p, Fixed)}
+    columns = {**term.columns, **columns, **fixed}
+    rows = {name: np.asarray(c) for name, c in columns.items() if name in ("y", "v", "low", "high") or np.ptp(c) > 0}
     constants = {name: np.max(column) for name, column in columns.items() if name not in rows}
-    whole = Landscape(parameters, term, rows, np.ones(len(rows["y"])), constants)
-    return whole.subset(np.argsort(rows.get("v", rows["y"]), kind="stable"))
+    whole = Landscape(parameters, term, rows, model.weights, constants)
+    # Rows of one kind lie together, so that a block of them is spared the terms of the others.
+    keys = [rows.get("v", rows["y"]), *([rows["kind"]] if "kind" in rows else [])]
+    return whole.subset(np.lexsort(keys))
+
+
+def _inputs(model: Model, row: Mapping[str, Any], constants: Sequence[Any], lines: Mapping[int, Any]) -> list[Any]:
+    """Each predictor's value: the next of the `constants`, a fixed one, or the line at that position."""
+    free = iter(constants)
+    return [
+        next(free) if isinstance(p, Constant) else row[f"fixed{index}"] if isinstance(p, Fixed) else lines[index]
+        for index, p in enumerate(model.predictors)
+    ]
 
 
 def _topped(landscape: Landscape, fit: Fit, places: Sequence[int]) -> Landscape:
+    fit.trust_model("a picture of the likelihood")
     cov = fit.root[list(places)] @ fit.root[list(places)].T
     usable = np.isfinite(cov).all() and (np.diag(cov) > 0).all()
     return landscape.topped(fit.theta[list(places)].tolist(), fit.loglik, cov if usable else None)
 
 
 def of_values(model: Model) -> Landscape:
-    """The landscape of a sample, before its peak is known. Tied values share a row."""
-    y, counts = (model.y, 1) if np.ptp(model.family.trials) else np.unique(model.y, return_counts=True)
-    whole = _of_model(model, model.family.parameters, {"y": y}, lambda row, *values: values)
-    return replace(whole, weights=counts * whole.weights)
+    """The landscape of a sample, before its peak is known. Rows that are alike are merged."""
+    whole = _of_model(model, model.parameters, {}, lambda row, *values: _inputs(model, row, values, {}))
+    rows, weights = merged(whole.rows, whole.weights)
+    return replace(whole, rows=rows, weights=weights)
 
 
 def of_sample(fit: Fit) -> Landscape:
     model = fit.built_in
+    if model.regression:
+        raise DataError("A regression has another distribution in each row. Draw a pair of its coefficients.")
     landscape = _topped(of_values(model), fit, range(len(fit.theta)))
-    sufficient = bool(model.sample.statistics(model.family.statistics))
-    return replace(landscape, sufficient=sufficient, total=model.loglik_over if sufficient else None)
+    # The model works out the tail beyond a limit once, however many rows share it.
+    is_quicker = model.is_sufficient or (not model.observations.complete and model.y.size <= _FEW_ROWS)
+    return replace(landscape, sufficient=model.is_sufficient, total=model.loglik_over if is_quicker else None)
 
 
 def of_function(fit: Fit) -> Landscape:
@@ -192,28 +213,48 @@ def of_function(fit: Fit) -> Landscape:
 LINE = (("α", "intercept"), ("β", "slope"))
 
 
+#: u, v and rest, for a formula whose value is rest + a·u + b·v.
+Line = tuple[Values, Values, Values]
+
+
 def of_line(model: Model, u: Values, v: Values, rest: Values, names: Sequence[tuple[str, str]] = LINE) -> Landscape:
     """The landscape of a regression on rest + a·u + b·v. `names` holds the symbol and the meaning of a and of b."""
+    return _of_lines(model, {0: (u, v, rest)}, names)
+
+
+def _of_lines(model: Model, lines: Mapping[int, Line], names: Sequence[tuple[str, str]]) -> Landscape:
+    """With a line for each formula, by its predictor's position."""
     pair = [Parameter(name, symbol, name, meaning) for name, (symbol, meaning) in zip("ab", names, strict=True)]
+    keys = {index: [f"{part}{index or ''}" for part in ("u", "v", "rest")] for index in lines}
 
-    def inputs(row: Mapping[str, Any], a: Any, b: Any, *others: Any) -> Sequence[Any]:
-        return row["rest"] + a * row["u"] + b * row["v"], *others
+    def inputs(row: Mapping[str, Any], a: Any, b: Any, *constants: Any) -> Sequence[Any]:
+        etas = {index: row[rest] + a * row[u] + b * row[v] for index, (u, v, rest) in keys.items()}
+        return _inputs(model, row, constants, etas)
 
-    whole = _of_model(model, (*pair, *model.family.others), {"y": model.y, "v": v, "u": u, "rest": rest}, inputs)
-    return replace(whole, sufficient=model.family.least_squares)
+    columns = {key: column for index, line in lines.items() for key, column in zip(keys[index], line, strict=True)}
+    others = [predictor.parameter for predictor in model.predictors if isinstance(predictor, Constant)]
+    return replace(_of_model(model, (*pair, *others), columns, inputs), sufficient=model.least_squares)
 
 
 def of_regression(fit: Fit, pair: Sequence[str] | None = None) -> Landscape:
     """The landscape over two coefficients: by default the intercept and slope of a regression on one predictor.
 
-    Any other coefficients move as the covariance says they would if refitted, which is exact for a normal response.
+    Any other coefficients move as the covariance says they would if refitted, which is exact for least squares.
     """
-    linear, chosen = fit.regression, [0, 1] if pair is None else [fit.index(name) for name in pair]
-    follow, beta = np.eye(linear.k)[:, chosen], fit.theta[: linear.k]
-    if linear.k > 2:
-        cov = fit.root[: linear.k] @ fit.root[chosen].T
-        follow = np.linalg.solve(cov[chosen], cov.T).T.astype(float)
-    rest = linear.X @ (beta - follow @ beta[chosen]) + (0 if linear.offset is None else linear.offset)
-    u, v = (linear.X @ follow).T
-    landscape = of_line(fit.built_in, u, v, rest, [(coefficient(name), "") for name in pair] if pair else LINE)
-    return _topped(landscape, fit, [*chosen, *range(linear.k, len(fit.theta))])
+    model, every = fit.built_in, np.arange(fit.theta.size)
+    formulas = {index: p for index, p in enumerate(model.predictors) if isinstance(p, Linear)}
+    coefficients = [at for index in formulas for at in every[model.places[index]]]
+    chosen = coefficients[:2] if pair is None else [fit.index(name) for name in pair]
+    if len({*chosen} & {*coefficients}) != 2:
+        raise DataError("Choose two different coefficients of a regression.")
+    follow, cov = np.eye(every.size)[:, chosen], fit.root @ fit.root[chosen].T
+    if len(coefficients) > 2 and np.isfinite(cov[coefficients]).all():
+        follow[coefficients] = np.linalg.solve(cov[chosen], cov[coefficients].T).T
+    lines = {}
+    for index, linear in formulas.items():
+        moves, beta = follow[model.places[index]], fit.theta[model.places[index]]
+        rest = linear.X @ (beta - moves @ fit.theta[chosen]) + (0 if linear.offset is None else linear.offset)
+        u, v = (linear.X @ moves).T
+        lines[index] = u, v, rest
+    landscape = _of_lines(model, lines, [(coefficient(name), "") for name in pair] if pair else LINE)
+    return _topped(landscape, fit, [*chosen, *np.delete(every, coefficients)])

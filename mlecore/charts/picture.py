@@ -87,7 +87,9 @@ class Picture:
         if isinstance(y, str):
             y = Axis.around(y, np.hstack([s.y for s in self.series if s.y is not None]))
         keys = {series.label: _COLOURS[series.role] for series in self.series if series.label}
-        legend = alt.Legend(title=None, orient="top", columns=3, symbolOpacity=1, labelLimit=220)
+        # As many columns as fit a phone, which has room for about 44 letters.
+        columns = np.searchsorted(np.cumsum(sorted((len(key) + 4 for key in keys), reverse=True)), 44, "right")
+        legend = alt.Legend(title=None, orient="top", columns=max(int(columns), 1), symbolOpacity=1, labelLimit=220)
         layers = []
         for series in self.series:
             channels: dict[str, Any] = {}

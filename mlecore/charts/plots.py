@@ -5,11 +5,12 @@ from __future__ import annotations
 import math
 from collections.abc import Callable
 from contextlib import suppress
+from dataclasses import replace
 
 import altair as alt
 import numpy as np
 
-from mlecore.charts import checks, contours, landscape, palette, surface
+from mlecore.charts import checks, contours, curves, landscape, palette, surface
 from mlecore.charts.linked import title_of
 from mlecore.charts.panel import Axis
 from mlecore.charts.picture import Picture, Series
@@ -18,36 +19,48 @@ from mlecore.errors import DataError, NoMaximumError
 from mlecore.formatting import coefficient, listed, number
 from mlecore.inference.fit import Fit
 from mlecore.reports.effects import effect
+from mlecore.reports.scales import formulas, predictors
 
 _MOST_PROFILES = 12
 _DROP = "log-likelihood − its maximum"
 
 
 def plot(fit: Fit, kind: str | None) -> alt.LayerChart | alt.ConcatChart:
-    linear = fit.has_rows and fit.built_in.regression
-    kind = kind or (
-        "curve" if linear and linear.predictors else "density" if fit.has_rows and not linear else "profile"
-    )
+    if kind is None and fit.has_rows and _has_one_distribution(fit):
+        return checks.distribution_checks(fit)[0].chart()
+    kind = kind or ("curve" if fit.has_rows and predictors(fit.built_in) else "profile")
     if kind not in _KINDS:
         raise DataError(f"There is no plot called {kind}. Choose {listed(_KINDS, 'or')}.")
     first, *others = (picture.chart() for picture in _KINDS[kind](fit))
     return alt.concat(first, *others, columns=2).resolve_scale(color="independent") if others else first
 
 
+def _has_one_distribution(fit: Fit) -> bool:
+    return not (fit.built_in.regression or np.ptp(fit.built_in.family.trials))
+
+
 def _density(fit: Fit) -> list[Picture]:
     if fit.built_in.regression:
         raise DataError("A regression has another density in each row. Plot its curve, or its check.")
-    return checks.distribution_checks(fit)[:1]
+    with_bars, without, _ = checks.distribution_checks(fit)
+    return [with_bars if fit.built_in.observations.complete else replace(without, height=with_bars.height)]
 
 
 def _curve(fit: Fit) -> list[Picture]:
-    if not (names := fit.regression.predictors):
+    if not (names := fit.regression and predictors(fit.built_in)):
         raise DataError("This regression has no predictor to draw a curve along. Plot its check.")
-    return [checks.fitted_curve(effect(fit, name), fit.n) for name in names[:_MOST_PROFILES]]
+    return [curves.fitted_curve(effect(fit, name), fit.n) for name in names[:_MOST_PROFILES]]
 
 
 def _check(fit: Fit) -> list[Picture]:
-    return checks.residual_checks(fit) if fit.built_in.regression else checks.distribution_checks(fit)[1:]
+    if fit.built_in.regression:
+        return checks.residual_checks(fit)
+    if not _has_one_distribution(fit):
+        return [checks.residual_quantiles(fit)]
+    first, second, third = checks.distribution_checks(fit)
+    return [
+        replace(picture, height=220) for picture in (second if fit.built_in.observations.complete else first, third)
+    ]
 
 
 def _surface(fit: Fit) -> list[Picture]:
@@ -55,8 +68,9 @@ def _surface(fit: Fit) -> list[Picture]:
     if len(fit.theta) == 1:
         return _profiles(fit)
     linear = fit.has_rows and fit.built_in.regression
-    if linear and linear.k > 1:
-        hill = landscape.of_regression(fit, linear.names[:2])
+    names = [name for each in formulas(fit.built_in) for name in each.names] if linear else []
+    if len(names) > 1:
+        hill = landscape.of_regression(fit, names[:2])
     else:
         hill = landscape.of_sample(fit) if fit.has_rows and not linear else landscape.of_function(fit)
     ranges, regions = windows(hill), contours.has_regions(hill) and fit.has_rows and fit.built_in.family.smooth
@@ -82,6 +96,7 @@ def _surface(fit: Fit) -> list[Picture]:
 
 
 def _profiles(fit: Fit) -> list[Picture]:
+    fit.trust_model("a profile likelihood")
     return [_profile(fit, name) for name in fit.model.names[:_MOST_PROFILES]]
 
 

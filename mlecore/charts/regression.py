@@ -10,6 +10,7 @@ from mlecore.charts.figure import Figure, Part
 from mlecore.charts.linked import LinkedView
 from mlecore.charts.panel import Axis
 from mlecore.charts.scatter import Scatter
+from mlecore.charts.still import can_be_dragged, still_view
 from mlecore.families import Family
 from mlecore.inference.fit import Fit
 
@@ -51,10 +52,13 @@ def pair_view(fit: Fit, pair: Sequence[str], name: str = "pair") -> Figure:
     """The surface alone, over any two coefficients of a regression. The other coefficients follow their ridge."""
     hill = landscape.of_regression(fit, pair)
     named = [
-        p if key == "Intercept" else replace(p, meaning="slope for")
+        p if "Intercept" in key else replace(p, meaning="slope for")
         for key, p in zip(pair, hill.parameters, strict=False)
     ]
-    view = LinkedView(name, replace(hill, parameters=(*named, *hill.parameters[2:])))
+    hill = replace(hill, parameters=(*named, *hill.parameters[2:]))
+    if not can_be_dragged(hill):
+        return still_view(name, hill)
+    view = LinkedView(name, hill)
     view.read_out("log", "below")
     view.surface(height=240)
     view.offer_maximum()

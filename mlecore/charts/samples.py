@@ -4,25 +4,26 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
-from contextlib import nullcontext
+from contextlib import nullcontext, suppress
 from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
-from mlecore import formatting
 from mlecore.charts import drag, landscape, palette, text
-from mlecore.charts.expression import Expr
+from mlecore.charts.expression import Expr, has_vega_form
 from mlecore.charts.figure import Figure
 from mlecore.charts.landscape import completed
-from mlecore.charts.layers import Layers
 from mlecore.charts.linked import ALL_READINGS, LOG_READINGS, LinkedView
+from mlecore.charts.outcomes import Outcomes, histogram
 from mlecore.charts.panel import Axis, Panel
+from mlecore.charts.steps import SHARE, STEPPED, UNKNOWN, Steps, outcomes_of
+from mlecore.charts.still import can_be_dragged, still_view
 from mlecore.charts.windows import USUAL_DROP
-from mlecore.families import Family
+from mlecore.domains import Floats
+from mlecore.errors import DataError
 from mlecore.inference.fit import Fit
 
-_MOST_BARS = 60
 _FEWEST_FOR_HISTOGRAM = 15
 _CENTRES, _WIDTHS = ("mu", "location", "lambda"), ("sigma", "scale")
 
@@ -36,104 +37,14 @@ class Candidate:
     colour: str
 
 
-@dataclass(frozen=True)
-class Outcomes:
-    """The values that a family's distribution is drawn over."""
-
-    family: Family
-    axis: Axis
-
-    @classmethod
-    def around(cls, family: Family, title: str, y: Any, *points: Sequence[float]) -> Outcomes:
-        """Wide enough for the data, bar any far outliers, and for the bulk of the distribution at each point."""
-        family = family.out_of(largest := float(np.max(family.largest)))
-        with np.errstate(all="ignore"):
-            bulk = np.array([family.quantile(np.array([0.003, 0.1, 0.9, 0.997]), *point) for point in points])
-        core = np.append(bulk[:, 1:3], np.quantile(y, [0.02, 0.98]) if np.size(y) > 100 else y)
-        reach = 3 * np.ptp(core) or math.inf
-        seen = np.clip([np.min(y), np.max(y)], core.min() - reach, core.max() + reach)
-        tails = np.clip(bulk, core.min() - reach / 6, core.max() + reach / 6)
-        axis = Axis.around(title, np.append(seen, tails), 0.04)
-        low, high = max(axis.low, family.support.lower), min(axis.high, largest)
-        if not family.discrete:
-            return cls(family, Axis(title, low, high))
-        if family.needs_trials and largest < _MOST_BARS:
-            low, high = 0, largest
-        high = min(max(high, low + 4), largest)
-        return cls(family, Axis(title, math.floor(low) - 0.5, math.ceil(high) + 0.5, whole=True))
-
-    @property
-    def as_bars(self) -> bool:
-        return self.family.discrete and self.axis.high - self.axis.low <= _MOST_BARS
-
-    @property
-    def measure(self) -> str:
-        return "probability" if self.family.discrete else "density"
-
-    def grid(self) -> Any:
-        if self.as_bars:
-            return np.arange(self.axis.low + 0.5, self.axis.high)
-        values = np.linspace(self.axis.low, self.axis.high, 123)[1:-1]
-        return np.unique(values.round()) if self.family.discrete else values
-
-    def density(self, y: Any, values: Sequence[Any], canvas: Layers | None = None) -> Any:
-        """In Python, or in the browser when given the canvas."""
-        family = (
-            self.family.out_of(canvas.value(self.family.trials)) if canvas and self.family.needs_trials else self.family
-        )
-        with np.errstate(all="ignore"):
-            return np.exp(family.logpdf(y, *values))
-
-    def tallest(self, *points: Sequence[float]) -> float:
-        """The height of the tallest of these distributions, ignoring a spike at the edge of the support."""
-        heights = [self.density(self.grid(), point) for point in points]
-        return float(max(np.max(h if self.family.discrete else h[3:-3]) for h in heights))
-
-    def draw(self, panel: Panel, values: Sequence[Any], colour: str, live: bool = False, **style: Any) -> None:
-        """The distribution at `values`. A `live` one, whose values are controls, is drawn boldly."""
-        (y,) = panel.canvas.table(y=self.grid()) if live else (self.grid(),)
-        height = self.density(y, values, panel.canvas if live else None)
-        if self.as_bars and live:
-            panel.segments(y, 0, y, height, colour, strokeWidth=2.5)
-            panel.dots(y, height, colour, pinned=True, size=38)
-        elif self.as_bars:
-            panel.segments(y - 0.42, height, y + 0.42, height, colour, strokeWidth=2, **style)
-        else:
-            panel.line(y, height, colour, strokeWidth=3 if live else 1.8, **style)
-
-
-def histogram(y: np.ndarray, outcomes: Outcomes) -> tuple[np.ndarray, np.ndarray]:
-    """Bin edges, and heights on the scale of the family's density."""
-    axis = outcomes.axis
-    seen = np.ptp(np.clip(y, axis.low, axis.high)) or axis.high - axis.low
-    width = max(seen / min(_MOST_BARS, max(6, 2.6 * len(y) ** (1 / 3))), (axis.high - axis.low) / 200)
-    if outcomes.family.discrete:
-        width, edge = 1 if outcomes.as_bars else math.ceil(width), axis.low
-    else:
-        width, edge = _bins(y, width)
-    first = edge + math.floor((axis.low - edge) / width) * width
-    edges = first + width * np.arange(math.ceil((axis.high - first) / width) + 1)
-    return edges, np.histogram(y, edges)[0] / (len(y) * width)
-
-
-def _bins(y: np.ndarray, width: float) -> tuple[float, float]:
-    """A width near the one given, and one edge. Each bin gets the same number of the values that rounding allows."""
-    distinct, counts = np.unique(y, return_counts=True)
-    grain = float(np.median(np.diff(distinct))) if 1 < len(distinct) <= len(y) / 2 else 0.0
-    if width / 20 < grain < 10 * width:
-        edge = distinct[counts.argmax()] - grain / 2
-        return grain * max(1, round(width / grain)), float(edge)
-    unit = 10.0 ** math.floor(math.log10(width))
-    return unit * min((1, 2, 5, 10), key=lambda factor: abs(math.log(factor * unit / width))), 0.0
-
-
 def let_move(
     view: LinkedView, panel: Panel, outcomes: Outcomes, free: Sequence[int], values: Sequence[Any], kind: str = "grip"
 ) -> None:
     """Let the distribution itself be dragged: anywhere to move its centre, and by a dot on its side to widen it."""
     parameters, (pointer, _) = outcomes.family.parameters, panel.pointer
     controls = dict(zip(free, view.guess, strict=True))
-    if parameters[0].name not in _CENTRES:
+    # The centre of the logs of positive values has no place among the values themselves.
+    if parameters[0].name not in _CENTRES or parameters[0].domain.lower < 0 <= outcomes.family.support.lower:
         return
     pixel = (panel.x.high - panel.x.low) / 400
     if (centre := controls.get(0)) is not None:
@@ -154,6 +65,7 @@ def draw_sample(
     free: Sequence[int] | None = None,
     best: Sequence[float] | None = None,
     alone: bool = False,
+    weights: Floats | None = None,
 ) -> Panel:
     """The data, with the guess, the fit and any other candidates drawn over them.
 
@@ -163,20 +75,23 @@ def draw_sample(
     canvas, axis, best = view.canvas, outcomes.axis, best or view.landscape.peak
     free = free or range(len(best))
     guess = completed(view.guess, free, [canvas.value(value) for value in best])
-    edges, heights = histogram(y, outcomes)
-    binned = outcomes.as_bars or len(y) >= _FEWEST_FOR_HISTOGRAM
+    edges, heights = histogram(y, outcomes, weights)
+    if weights is not None and weights.sum() < _FEWEST_FOR_HISTOGRAM and not (weights % 1).any():
+        y, weights = np.repeat(y, weights.astype(int)), None
+    binned = outcomes.as_bars or outcomes.zeros > 0 or weights is not None or len(y) >= _FEWEST_FOR_HISTOGRAM
     tallest = outcomes.tallest(best, *(candidate.values for candidate in candidates))
     top = max(1.45 * tallest, 1.1 * heights.max() * binned) or 1.0
     top = min(top, 1.05) if outcomes.family.discrete else top
-    hidden = int(np.sum((y < axis.low) | (y > axis.high)))
-    title = "The data under your guess" + (f" ({formatting.counted(hidden, 'far value')} not shown)" if hidden else "")
+    title = f"The data under your guess{outcomes.left_out(y, weights)}"
     across = axis if alone else Axis(None, axis.low, axis.high)
     panel = canvas.panel(across, Axis(outcomes.measure, 0, top), title, height=260 if alone else 165)
     if binned:
-        gap = (edges[1] - edges[0]) * (0.08 if outcomes.as_bars else 0.02)
+        gap = np.diff(edges) * (0.08 if outcomes.as_bars else 0.02)
         panel.rectangles(edges[:-1] + gap, 0, edges[1:] - gap, heights, palette.DATA)
     else:
         _draw_values(panel, outcomes, y, guess)
+    if outcomes.zeros:
+        panel.text(0, heights[0], "← exactly 0", align="left", dx=5, dy=7)
     view.key("Data", palette.DATA, "block" if binned else "dot")
     panel.horizontal(0, palette.DATA, strokeWidth=1)
     for candidate in candidates:
@@ -186,9 +101,36 @@ def draw_sample(
     with canvas.answer():
         outcomes.draw(panel, best, palette.MAXIMUM)
         view.key("Best fit, over the data", palette.MAXIMUM, "line")
+        for heights in (parts := outcomes.components(grid := outcomes.grid(best), best)):
+            panel.line(grid, heights, palette.MAXIMUM, strokeWidth=1, strokeDash=palette.DASHED)
+        if parts:
+            view.key("Its components", palette.MAXIMUM, "dashed")
     outcomes.draw(panel, guess, palette.GUESS, live=True)
     let_move(view, panel, outcomes, free, guess)
     return panel
+
+
+def _draw_steps(view: LinkedView, fit: Fit, label: str, free: Sequence[int]) -> None:
+    """Censored or truncated data, with the distribution functions of the guess and of the fit drawn over them."""
+    canvas, outcomes, best = view.canvas, outcomes_of(fit, label), fit.built_in.typical(fit.theta)
+    steps, title = None, f"Your guess{outcomes.among} (the data alone give no estimate)"
+    with suppress(DataError):
+        steps, title = Steps.of(fit, outcomes.axis), f"The data under your guess{outcomes.among}"
+    panel = canvas.panel(outcomes.axis, SHARE, title)
+    if steps:
+        view.key(steps.label, palette.DATA, "line")
+        for edge in steps.edges:
+            panel.line(steps.x, edge, palette.DATA, **STEPPED, strokeWidth=2)
+    if steps and steps.is_open:
+        panel.area(steps.x, steps.most, palette.DATA, steps.least, **STEPPED)
+        view.key(UNKNOWN, palette.DATA, "block")
+    grid, style = outcomes.share_grid(best), STEPPED if outcomes.as_bars else {}
+    with canvas.answer():
+        panel.line(grid, outcomes.share(grid, best), palette.MAXIMUM, **style, strokeWidth=1.8)
+        view.key("Best fit, over the data", palette.MAXIMUM, "line")
+    (y,) = canvas.table(y=grid)
+    guess = completed(view.guess, free, [canvas.value(value) for value in best])
+    panel.line(y, outcomes.share(y, guess, canvas), palette.GUESS, **style, strokeWidth=3)
 
 
 def sample_view(
@@ -205,18 +147,28 @@ def sample_view(
     """The linked view of a sample's fit. A larger `drop` shows more of the surface.
 
     With `regions`, the contours are labelled as confidence regions wherever they are. With `terms`, a third panel shows
-    what each observation adds.
+    what each observation adds, if all are exact. A likelihood that the browser cannot work out is drawn still.
     """
-    model = fit.built_in
-    hill = landscape.of_sample(fit)
+    model, hill = fit.built_in, landscape.of_sample(fit)
+    family, complete = model.family.out_of(np.max(model.family.trials)), model.observations.complete
+    regions = regions and family.smooth
+    if not (can_be_dragged(hill) and (complete or has_vega_form(family.log_tail, 1 + len(family.parameters)))):
+        return still_view(name, hill, regions, drop)
     view = LinkedView(name, hill, start, drop=drop, discovery=discovery)
-    drawn = [hill.peak, *([start] if start else []), *(candidate.values for candidate in candidates)]
-    outcomes = Outcomes.around(model.family, label, model.y, *drawn)
+    free = [index for index, predictor in enumerate(model.predictors) if predictor.parameters]
     view.read_out(*(ALL_READINGS if terms else LOG_READINGS))
-    draw_sample(view, outcomes, model.y, candidates, alone=not terms)
-    if terms:
-        view.contributions(outcomes.axis, "y")
-    panel = view.hill(regions=regions and model.family.smooth)
+    # With different numbers of trials, there is no one distribution to draw.
+    if not complete and not np.ptp(model.family.trials):
+        _draw_steps(view, fit, label, free)
+    elif not np.ptp(model.family.trials):
+        others = [replace(candidate, values=model.typical(np.array(candidate.values))) for candidate in candidates]
+        opening = [model.typical(np.array(start))] if start else []
+        outcomes = Outcomes.of(fit, label, *opening, *(other.values for other in others))
+        best, weights = model.typical(fit.theta), model.observations.weights
+        draw_sample(view, outcomes, model.y, others, free, best, not terms, weights)
+        if terms:
+            view.contributions(outcomes.axis, "y")
+    panel = view.hill(regions=regions)
     for candidate in candidates if len(hill.parameters) > 1 else ():
         with view.canvas.answer() if candidate.colour == palette.TRUTH else nullcontext():
             x, y = candidate.values[:2]

@@ -86,7 +86,9 @@ def _window(landscape: Landscape, index: int, drop: float, wanted: Floats) -> Wi
         low = domain.lower
     if domain.upper_closed and domain.upper - high < 2 * room:
         high = domain.upper
-    return Window(float(low), float(high))
+    # Beyond half a turn each way, an angle only repeats itself.
+    peak, reach = landscape.peak[index], landscape.parameters[index].period / 2
+    return Window(float(max(low, peak - reach)), float(min(high, peak + reach)))
 
 
 def _end(landscape: Landscape, index: int, sign: int, drop: float) -> float:

@@ -11,8 +11,8 @@ import numpy as np
 from mlecore.charts import palette
 from mlecore.charts.figure import Figure
 from mlecore.charts.linked import LinkedView
+from mlecore.charts.outcomes import Outcomes, histogram
 from mlecore.charts.panel import Axis
-from mlecore.charts.samples import Outcomes, histogram
 from mlecore.practice.climb import Climb
 
 _HEIGHT = 220

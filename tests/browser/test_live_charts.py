@@ -5,7 +5,7 @@ import pytest
 from scipy import special, stats
 
 import mlecore
-from mlecore.families import FAMILIES
+from mlecore.families import EVERYDAY, FAMILIES
 from mlecore.tables.datasets import DATASETS
 from tests.harness import serve
 from tests.pages.visitor import STEPS
@@ -61,7 +61,7 @@ def check_gestures(tab, loglik, peak):
 
 
 @pytest.mark.parametrize(
-    ("name", "n"), [*((name, 30) for name in FAMILIES), ("normal", 100_000), ("weibull", 20_000), ("cauchy", 20_000)]
+    ("name", "n"), [*((name, 30) for name in EVERYDAY), ("normal", 100_000), ("weibull", 20_000), ("cauchy", 20_000)]
 )
 def test_the_read_out_of_a_sample_equals_the_library(tab, name, n):
     family = FAMILIES[name]

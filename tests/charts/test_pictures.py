@@ -9,7 +9,7 @@ import mlecore
 from mlecore.charts import landscape
 from mlecore.charts.contours import has_regions, levels
 from mlecore.charts.linked import LinkedView
-from mlecore.charts.samples import Outcomes, histogram
+from mlecore.charts.outcomes import Outcomes, histogram
 from mlecore.charts.surface import surface
 from mlecore.charts.windows import USUAL_DROP, Window
 from mlecore.families import FAMILIES

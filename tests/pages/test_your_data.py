@@ -74,6 +74,37 @@ def test_values_with_frequencies():
     assert "200 values" in text and "Poisson 1 −206.11 414.21 0.00" in text
 
 
+LEAD = "lead;depth\n<0,5;1\n< 0,5;2\n<0,5;4\n<1;3\n0,6;2\n0,8;5\n1,2;4\n1,9;7\n3,1;6\n7,4;9"
+
+
+def test_limits_are_ranked_checked_and_regressed_as_censored():
+    visitor = pasted(LEAD)
+    assert "numbers and limits" in visitor.text and "has 4 limits" in visitor.text and not visitor.warnings
+    text = visitor.set("step", "column").text
+    assert "Lognormal 2 −16.24" in text and "4 only known to lie below a limit" in text
+    assert "no guess to drag" not in visitor.set("ranked_family", "lognormal").set("sample_view", "surface").text
+    assert "no guess to drag" in visitor.set("ranked_family", "gamma").text
+    text = visitor.set("step", "regression").text
+    assert "lead ~ depth" in text and "4 only known to lie below a limit" in text and "R²" not in text
+    for view in visitor.choices("view"):
+        assert not visitor.set("view", view).errors
+    assert "which is a limit" in visitor.set("response", "depth").set("predictors", ["lead"]).errors[0]
+
+
+def test_censored_counts_with_huge_frequencies():
+    visitor = pasted("children,families\n0,30000000\n1,35000000\n2,25000000\n3+,10000000", "column")
+    assert "100,000,000 values" in visitor.set("frequencies", "families").text
+    assert not visitor.errors and not visitor.set("sample_view", "surface").errors
+
+
+def test_the_lessons_send_limits_to_this_page():
+    visitor = pasted(LEAD).open("normal_mle")
+    visitor.set("step", visitor.choices("step")[3]).set("data", "own").set("column", "lead")
+    assert "“<0.5” in row 1" in visitor.errors[0] and "Your data" in visitor.errors[0]
+    (error,) = visitor.set("data", "typed").set("values", "3, 12+, 5").errors
+    assert "“12+” is a limit" in error and "Your data" in error
+
+
 def test_overdispersion_is_one_click_from_its_cure():
     visitor = example("crabs", "regression")
     assert "vary 3.2 times" in visitor.warnings[0]

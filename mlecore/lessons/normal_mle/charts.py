@@ -11,8 +11,9 @@ from mlecore.charts.canvas import Canvas
 from mlecore.charts.figure import Figure
 from mlecore.charts.landscape import completed
 from mlecore.charts.linked import LinkedView
+from mlecore.charts.outcomes import Outcomes
 from mlecore.charts.panel import Axis
-from mlecore.charts.samples import Outcomes, draw_sample
+from mlecore.charts.samples import draw_sample
 from mlecore.charts.windows import Window
 from mlecore.inference.fit import Fit
 

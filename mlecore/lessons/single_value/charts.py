@@ -13,8 +13,9 @@ from mlecore.charts.expression import choose, vega
 from mlecore.charts.figure import Figure
 from mlecore.charts.landscape import Landscape
 from mlecore.charts.linked import LinkedView, title_of
+from mlecore.charts.outcomes import Outcomes
 from mlecore.charts.panel import Axis
-from mlecore.charts.samples import Outcomes, let_move
+from mlecore.charts.samples import let_move
 from mlecore.charts.surface import contours
 from mlecore.charts.windows import Window
 from mlecore.families import FAMILIES, Family

@@ -8,9 +8,9 @@ from mlecore.charts import palette, text
 from mlecore.charts.expression import Expr, choose, vega
 from mlecore.charts.figure import Figure
 from mlecore.charts.lookup import rank
+from mlecore.charts.outcomes import Outcomes
 from mlecore.charts.panel import Axis
 from mlecore.charts.repeats import Repeats, place_in_grid, steps_of
-from mlecore.charts.samples import Outcomes
 from mlecore.charts.windows import Window
 from mlecore.families import Family
 

@@ -12,8 +12,8 @@ from mlecore.charts.drag import Control
 from mlecore.charts.expression import choose, only
 from mlecore.charts.figure import Figure
 from mlecore.charts.lookup import MovingAxis, beside, entry
+from mlecore.charts.outcomes import Outcomes, histogram
 from mlecore.charts.panel import Axis, Panel
-from mlecore.charts.samples import Outcomes, histogram
 from mlecore.domains import Domain
 from mlecore.inference.fit import Fit
 from mlecore.lessons.uncertainty.comparisons import PERCENTILES, Company, Transformed
