@@ -1,17 +1,23 @@
 """Scripts for a regression, with statsmodels and with R's lm and glm."""
 
 from mlecore.export.frames import ScriptTable
+from mlecore.export.languages import PYTHON
 from mlecore.export.source import Scripts, limiting, script, with_imports
 from mlecore.families import Family
 from mlecore.inference.fit import Fit
+from mlecore.models.formula import Formula
+from mlecore.models.predictors import Linear
 
 _PRECISE = "glm.control(epsilon = 1e-12, maxit = 100)"
 
 
 def regression_scripts(fit: Fit) -> Scripts:
-    table, given = ScriptTable(fit.regression), fit.built_in.family
+    linear, given = fit.regression, fit.built_in.family
+    formula = linear.formula
+    factors = filter(None, (formula.response, *formula.factors, formula.trials, formula.offset))
+    table = ScriptTable(dict.fromkeys(factors, linear), {})
     family, _ = limiting(given, list(fit.theta))
-    python, r = _linear(table) if family.least_squares else _generalised(table, family, len(fit.theta))
+    python, r = _linear(table, formula) if family.least_squares else _generalised(table, linear, family, len(fit.theta))
     last = fit.model.names[-1]
     remark = f"# The best {last} is infinite, which makes this a {family.adjective} regression.\n" * (family != given)
     python_data, r_data = table.definitions()
@@ -22,9 +28,12 @@ def regression_scripts(fit: Fit) -> Scripts:
     )
 
 
-def _formulas(table: ScriptTable, offset_on_left: bool = False) -> tuple[str, str]:
-    formula = table.linear.formula
-    response, (python, r) = formula.response, table.right_sides()
+def _formulas(table: ScriptTable, formula: Formula, offset_on_left: bool = False) -> tuple[str, str]:
+    python, r = (
+        " + ".join(["0"] * (not formula.intercept) + [":".join(map(spell, term)) for term in formula.terms]) or "1"
+        for spell in (table.python, table.r)
+    )
+    response = formula.response
     python_left, r_left = table.python(response), table.r(response)
     if trials := formula.trials:
         python_left += f" + I({table.python(trials)} - {python_left})"
@@ -35,8 +44,8 @@ def _formulas(table: ScriptTable, offset_on_left: bool = False) -> tuple[str, st
     return f'"{python_left} ~ {python}"', f"{r_left} ~ {r}"
 
 
-def _linear(table: ScriptTable) -> tuple[str, str]:
-    python_formula, r_formula = _formulas(table, offset_on_left=True)
+def _linear(table: ScriptTable, formula: Formula) -> tuple[str, str]:
+    python_formula, r_formula = _formulas(table, formula, offset_on_left=True)
     remark = (
         "# Maximum likelihood has the same coefficients, but its sigma divides by n, not by the degrees of freedom."
     )
@@ -67,14 +76,13 @@ print(c(loglik = loglik, AIC = AIC(fit)))"""
     return python, r
 
 
-def _generalised(table: ScriptTable, family: Family, count: int) -> tuple[str, str]:
+def _generalised(table: ScriptTable, linear: Linear, family: Family, count: int) -> tuple[str, str]:
     """Each family's text defines `best(X, offset)`, the fit to any design, which the profile intervals use again."""
-    linear, (python_formula, r_formula) = table.linear, _formulas(table)
+    python_formula, r_formula = _formulas(table, linear.formula)
     assert family.regression_recipe
     python_fit, r_fit, _ = family.regression_recipe
-    offset = (
-        table.python(linear.formula.offset, alone=True) + ".to_numpy()" if linear.formula.offset else "np.zeros(len(X))"
-    )
+    shift = linear.formula.offset
+    offset = table.part(shift, None, PYTHON) + ".to_numpy()" if shift else "np.zeros(len(X))"
     python_design = (
         f"design = smf.glm({python_formula}, data)\ny, X, names = design.endog, design.exog, design.exog_names"
     )

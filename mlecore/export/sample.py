@@ -6,6 +6,8 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
+from mlecore.errors import DataError
+from mlecore.export.distribution import parts_of
 from mlecore.export.source import (
     DATA_FILE,
     MOST_INLINE,
@@ -16,6 +18,7 @@ from mlecore.export.source import (
     numeral,
     script,
     string,
+    variable_name,
     with_imports,
 )
 from mlecore.families import Family, get_family
@@ -24,7 +27,8 @@ from mlecore.inference.fit import Fit
 
 def loglik_scripts(family: str | Family, y: ArrayLike, params: Mapping[str, float]) -> Scripts:
     """Scripts that work out the log-likelihood of `params`, and leave it in `loglik`."""
-    given = get_family(family)
+    if parts_of(given := get_family(family)):
+        raise DataError(f"The {given.adjective} family has scripts only for a fit. Fit it, and export that.")
     values = [float(params[parameter.name]) for parameter in given.parameters]
     chosen, values = limiting(given, values)
     python, r, data = _data(np.atleast_1d(np.asarray(y, dtype=float)), given)
@@ -42,6 +46,13 @@ loglik <- sum(terms)
 print(head(exp(terms), 100))  # Each value's probability or density
 print(c(likelihood = exp(loglik), loglik = loglik))"""
     return Scripts(with_imports(script(python, python_values, python_sum)), script(r, r_values, r_sum), data)
+
+
+def is_plain(fit: Fit) -> bool:
+    """Whether a fit is a complete sample, in a family that has formulas or that the simplest search suits."""
+    model, family = fit.built_in, fit.built_in.family
+    is_list = model.is_usual and not model.regression and model.observations.weights is None
+    return is_list and not fit.is_robust and (family.everyday or family.recipe is not None)
 
 
 def sample_scripts(fit: Fit) -> Scripts:
@@ -74,7 +85,7 @@ def sample_scripts(fit: Fit) -> Scripts:
 
 
 def _names(family: Family) -> list[str]:
-    return ["lam" if parameter.name == "lambda" else parameter.name for parameter in family.parameters]
+    return [variable_name(parameter) for parameter in family.parameters]
 
 
 def _density(template: str, family: Family) -> str:

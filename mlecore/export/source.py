@@ -9,12 +9,13 @@ from dataclasses import dataclass, field
 
 import pandas as pd
 
-from mlecore.families import FAMILIES, Family
+from mlecore.families import FAMILIES, Family, Parameter
 
 DATA_FILE = "likelihood_data.csv"
 MOST_INLINE = 400
 
 _WIDTH = 100
+_SCIPY = ("linalg", "optimize", "special", "stats")
 _RESERVED = {*keyword.kwlist, "function", "next", "repeat", "TRUE", "FALSE", "NULL", "NA", "Inf", "NaN", "np", "I", "C"}
 _RESERVED |= {"Intercept", "NA_integer_", "NA_real_", "NA_character_", "NA_complex_"}
 
@@ -32,6 +33,11 @@ def limiting(family: Family, values: list[float]) -> tuple[Family, list[float]]:
     """With an infinite last parameter a family is a simpler one, which is the only way that SciPy can compute it."""
     limits = [name for name, on_edge in family.special_cases.items() if on_edge]
     return (FAMILIES[limits[0]], values[:-1]) if limits and values[-1] == math.inf else (family, values)
+
+
+def variable_name(parameter: Parameter) -> str:
+    """Python keeps the word lambda for itself."""
+    return "lam" if parameter.name == "lambda" else parameter.name
 
 
 def identifiers(names: Iterable[str]) -> list[str]:
@@ -86,7 +92,7 @@ def with_imports(python: str) -> str:
     code = re.sub(r'"(?:[^"\\]|\\.)*"|#.*', lambda text: "np." * ("np." in text[0] and "~" in text[0]), python)
     modules = {"np": "numpy", "pd": "pandas", "sm": "statsmodels.api", "smf": "statsmodels.formula.api"}
     lines = [f"import {module} as {name}" for name, module in modules.items() if re.search(rf"\b{name}\.", code)]
-    if parts := [name for name in ("optimize", "special", "stats") if re.search(rf"\b{name}\.", code)]:
+    if parts := [name for name in _SCIPY if re.search(rf"(?<![\w.]){name}\.", code)]:
         lines.append(f"from scipy import {', '.join(parts)}")
     if "approx_hess(" in code:
         lines.append("from statsmodels.tools.numdiff import approx_hess")

@@ -1,5 +1,7 @@
 """The Laplace distribution: two exponential tails that meet in a point."""
 
+from types import MappingProxyType
+
 import numpy as np
 
 from mlecore.domains import Floats, Shape, Values
@@ -28,6 +30,14 @@ class Laplace(Family):
     latex = r"\frac{1}{2s} \exp\!\left(-\frac{|y-\mu|}{s}\right)"
     scipy = "stats.laplace.logpdf({y}, {location}, {scale})"
     r = "(-abs({y} - {location}) / {scale} - log(2 * {scale}))"
+    script_tails = MappingProxyType(
+        {
+            "r": (
+                "(function(z) ifelse(z < 0, z - log(2), log1p(-exp(-z) / 2)))(({y} - {location}) / {scale})",
+                "(function(z) ifelse(z < 0, z - log(2), log1p(-exp(-z) / 2)))(({location} - {y}) / {scale})",
+            )
+        }
+    )
     everyday = guarded = True
     smooth = False
     closed_form = True

@@ -51,6 +51,9 @@ class StudentT(Family):
     )
     scipy = "stats.t.logpdf({y}, {df}, {mu}, {sigma})"
     r = "(dt(({y} - {mu}) / {sigma}, {df}, log = TRUE) - log({sigma}))"
+    script_tails = MappingProxyType(
+        {"r": ("pt(({y} - {mu}) / {sigma}, {df}, log.p = TRUE)", "pt(({mu} - {y}) / {sigma}, {df}, log.p = TRUE)")}
+    )
     everyday = guarded = True
     several_peaks = several_free_peaks = True
     special_cases = MappingProxyType({"normal": True, "cauchy": False})

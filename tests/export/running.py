@@ -9,6 +9,18 @@ import pytest
 
 from mlecore import export
 
+#: Runs the script in each folder, and writes its figures or its error beside it.
+R_RUNNER = """
+for (folder in commandArgs(TRUE)) {
+    setwd(folder)
+    run <- new.env()
+    tryCatch(capture.output(suppressWarnings(source("script.R", run, encoding = "UTF-8"))),
+             error = function(e) writeLines(conditionMessage(e), "error.txt"))
+    for (name in intersect(c("estimates", "se", "loglik", "intervals"), ls(run)))
+        writeLines(sprintf("%.17g", t(run[[name]])), paste0(name, ".txt"))
+}
+"""
+
 
 def save(scripts, folder):
     (folder / "script.py").write_text(scripts.python, encoding="utf-8")

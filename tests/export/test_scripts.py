@@ -10,7 +10,7 @@ import mlecore
 from mlecore import export
 from mlecore.families import FAMILIES
 from mlecore.tables.datasets import DATASETS
-from tests.export.running import run_python, run_r, save
+from tests.export.running import R_RUNNER, run_python, run_r, save
 
 ODD_LEVELS = ['"); stop("ran', "=1+1", "a\\b'c\nd", "Zürich {x} `y`", "NA"]
 
@@ -19,11 +19,13 @@ def data(key):
     return DATASETS[key].load()
 
 
+def values(name, n):
+    family = FAMILIES[name].out_of(10)
+    return family.sample(np.random.default_rng(3), n, *(p.example for p in family.parameters))
+
+
 def drawn(name, n=60):
-    family = FAMILIES[name]
-    known = {"trials": 10} if family.needs_trials else {}
-    y = family.out_of(10).sample(np.random.default_rng(3), n, *(p.example for p in family.parameters))
-    return mlecore.fit(name, y, **known)
+    return mlecore.fit(name, values(name, n), **({"trials": 10} if FAMILIES[name].needs_trials else {}))
 
 
 def odd_table(n):
@@ -84,23 +86,10 @@ def cases(tmp_path_factory):
             expected = {"loglik": fit.loglik, "table": table, "regression": bool(fit.model.regression)}
         else:
             family, params = LOGLIKS[name]
-            model = drawn(family, 5).model
-            scripts = export.loglik_scripts(model.family, model.y, params)
-            expected = {"loglik": mlecore.loglik(model.family, model.y, params)}
+            given = FAMILIES[family].out_of(10), values(family, 5), params
+            scripts, expected = export.loglik_scripts(*given), {"loglik": mlecore.loglik(*given)}
         found[name] = save(scripts, tmp_path_factory.mktemp("script")), expected
     return found
-
-
-R_RUNNER = """
-for (folder in commandArgs(TRUE)) {
-    setwd(folder)
-    run <- new.env()
-    tryCatch(capture.output(suppressWarnings(source("script.R", run, encoding = "UTF-8"))),
-             error = function(e) writeLines(conditionMessage(e), "error.txt"))
-    for (name in intersect(c("estimates", "se", "loglik", "intervals"), ls(run)))
-        writeLines(sprintf("%.17g", t(run[[name]])), paste0(name, ".txt"))
-}
-"""
 
 
 @pytest.fixture(scope="module")
