@@ -98,6 +98,6 @@ def _is_within_reach(fit: Fit, index: int, reach: float) -> bool:
     model = fit.built_in
     along = fit.root @ fit.root[index] / fit.se.iloc[index]
     start, beyond = fit.theta + reach * along, fit.theta + 1.1 * reach * along
-    if not math.isfinite(reach) or model.on_edge(beyond).any() or model.loglik(beyond) < fit.loglik - 20:
+    if not math.isfinite(reach) or model.on_edge(beyond).any() or model.loglik(beyond) == -math.inf:
         return False
     return abs(fit.loglik - climb(model, start, {index: start[index]}).loglik - _CUT) < 1e-3
