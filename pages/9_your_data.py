@@ -121,7 +121,7 @@ def ranked(loaded: OwnTable, frame: pd.DataFrame) -> tuple[str, Ranking]:
             else None
         )
         row = st.container(horizontal=True, vertical_alignment="bottom", width="content")
-    y = as_written(ends_of(frame[name]))
+    y = loaded.remembered("written", name, lambda: as_written(ends_of(frame[name])))
     weights = as_frequencies(frame[times]) if times else None
     y = y if weights is None else y[weights > 0]
     with row:

@@ -10,7 +10,7 @@ from scipy.special import ndtri
 
 from mlecore.charts import palette
 from mlecore.charts.curves import MOST_DOTS, dot_style
-from mlecore.charts.outcomes import Outcomes, histogram
+from mlecore.charts.outcomes import ZEROS, Outcomes, histogram
 from mlecore.charts.panel import Axis
 from mlecore.charts.picture import Picture, Role, Series
 from mlecore.charts.steps import SHARE, STEPPED, UNKNOWN, Steps, outcomes_of
@@ -94,9 +94,9 @@ def _bare_densities(fit: Fit, fitted: Sequence[Fitted]) -> Picture:
     seen, top = np.unique(found.y[found.exact]), 1.15 * outcomes.tallest(peak) or 1.0
     ticks = seen[np.unique(np.linspace(0, seen.size - 1, min(seen.size, _MOST_TICKS)).astype(int))]
     series = [replace(each, label="") if len(fitted) > 1 else each for each in _densities(fitted)]
-    series += [Series("", "data", ticks, 0.07 * top, "spans", style={"strokeWidth": 1})] * bool(seen.size)
-    title = f"Fitted {outcomes.measure}" + ", with ticks at exact values" * bool(seen.size)
-    return Picture(title, outcomes.axis, Axis(outcomes.measure, 0, top), series, 120)
+    series += [Series("Exact values", "data", ticks, 0.07 * top, "spans", style={"strokeWidth": 1})] * bool(seen.size)
+    title = f"Fitted {outcomes.measure}{outcomes.among}"
+    return Picture(title, outcomes.axis, Axis(outcomes.measure, 0, top), series, 150)
 
 
 def _densities(fitted: Sequence[Fitted]) -> list[Series]:
@@ -111,7 +111,7 @@ def _densities(fitted: Sequence[Fitted]) -> list[Series]:
             height = outcomes.zeros_height(point)
             series.append(Series("", role, [-outcomes.zeros, 0], height))
             words = {"align": "left", "dx": 5, "dy": 7}
-            series.append(Series("", "ink", 0, height, "text", group="← exactly 0", style=words))
+            series.append(Series("", "ink", 0, height, "text", group=ZEROS, style=words))
     return series
 
 

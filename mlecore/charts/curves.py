@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 
@@ -25,6 +27,7 @@ def dot_style(count: int) -> dict[str, object]:
 
 def fitted_curve(effect: Effect, n: float) -> Picture:
     """The fitted mean or median with its band: curves along a number, or a mark for each level."""
+    effect = _without_far_rows(effect) if effect.average.startswith("median") else effect
     curves, dots = effect.curves, effect.dots
     # A range's far end may be only that of the family's values.
     data = np.r_[dots["y"], dots.loc[dots["y"].isna(), ["low", "high"]].to_numpy().ravel()]
@@ -35,6 +38,13 @@ def fitted_curve(effect: Effect, n: float) -> Picture:
     title = f"The fitted {effect.average} along {effect.x_label}"
     title += f" ({len(dots):,} of {round(n):,} rows shown)" * (len(dots) < round(n))
     return (_by_level if effect.levels else _along_a_number)(effect, title, y)
+
+
+def _without_far_rows(effect: Effect) -> Effect:
+    """Tails too heavy for a mean would flatten the curve."""
+    y = effect.dots["y"]
+    near = Axis.around(None, np.r_[y.quantile([0.05, 0.95]), effect.curves["mean"]], 1.5)
+    return replace(effect, dots=effect.dots[~((y < near.low) | (y > near.high))])
 
 
 def _by_level(effect: Effect, title: str, y: Axis) -> Picture:

@@ -103,9 +103,14 @@ class Landscape:
         return replace(self, rows=rows, weights=self.weights[index], total=None)
 
     def thinned(self, most: int) -> Landscape:
-        """At most `most` evenly spaced rows, the first and last among them."""
-        count = len(self.weights)
-        return self if count <= most else self.subset(np.linspace(0, count - 1, most).round().astype(int))
+        """At most `most` rows: those that no others could stand in for, and the rest evenly spaced from end to end."""
+        if (count := len(self.weights)) <= most:
+            return self
+        changes = np.flatnonzero(np.diff(self.rows["kind"])) if "kind" in self.rows else np.empty(0, int)
+        # A limit that many rows share is one heavy row.
+        heavy = np.flatnonzero(self.weights > 2 * self.weights.sum() / most)
+        kept = np.r_[changes, changes + 1, heavy][: most // 2]
+        return self.subset(np.union1d(kept, np.linspace(0, count - 1, most - kept.size).round().astype(int)))
 
     def along(self, index: int, held: Sequence[float] | None = None) -> Landscape:
         """The slice along one parameter, with the others at `held`, or else at the peak."""

@@ -20,6 +20,8 @@ from mlecore.inference.fit import Fit
 from mlecore.inference.shares import log_probability, share_below
 from mlecore.models.observations import Ranges
 
+ZEROS = "← exactly 0, with its share as area"
+
 _MOST_BARS = 60
 #: The bar of exact zeros is this much narrower than the rest of the axis.
 _ZEROS_SHARE = 1 / 14

@@ -87,9 +87,7 @@ class Picture:
         if isinstance(y, str):
             y = Axis.around(y, np.hstack([s.y for s in self.series if s.y is not None]))
         keys = {series.label: _COLOURS[series.role] for series in self.series if series.label}
-        # As many columns as fit a phone, which has room for about 44 letters.
-        columns = np.searchsorted(np.cumsum(sorted((len(key) + 4 for key in keys), reverse=True)), 44, "right")
-        legend = alt.Legend(title=None, orient="top", columns=max(int(columns), 1), symbolOpacity=1, labelLimit=220)
+        legend = alt.Legend(title=None, orient="top", columns=_columns([*keys]), symbolOpacity=1, labelLimit=220)
         layers = []
         for series in self.series:
             channels: dict[str, Any] = {}
@@ -123,3 +121,9 @@ class Picture:
             layers.append(layer.encode(**channels, **extra.get(series.shape, {})))
         description = f"{self.title}: {y.title} against {x.title or 'the groups'}."
         return alt.LayerChart(layer=layers, title=self.title, description=description, width=380, height=self.height)
+
+
+def _columns(labels: Sequence[str]) -> int:
+    """As many of a legend's columns as fit a phone, which has room for about 46 letters."""
+    widths = [len(label) + 4 for label in labels]
+    return next((k for k in (3, 2) if sum(max(widths[at::k], default=0) for at in range(k)) <= 46), 1)

@@ -15,7 +15,7 @@ from mlecore.charts.expression import Expr, has_vega_form
 from mlecore.charts.figure import Figure
 from mlecore.charts.landscape import completed
 from mlecore.charts.linked import ALL_READINGS, LOG_READINGS, LinkedView
-from mlecore.charts.outcomes import Outcomes, histogram
+from mlecore.charts.outcomes import ZEROS, Outcomes, histogram
 from mlecore.charts.panel import Axis, Panel
 from mlecore.charts.steps import SHARE, STEPPED, UNKNOWN, Steps, outcomes_of
 from mlecore.charts.still import can_be_dragged, still_view
@@ -91,7 +91,7 @@ def draw_sample(
     else:
         _draw_values(panel, outcomes, y, guess)
     if outcomes.zeros:
-        panel.text(0, heights[0], "← exactly 0", align="left", dx=5, dy=7)
+        panel.text(0, heights[0], ZEROS, align="left", dx=5, dy=7)
     view.key("Data", palette.DATA, "block" if binned else "dot")
     panel.horizontal(0, palette.DATA, strokeWidth=1)
     for candidate in candidates:

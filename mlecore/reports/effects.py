@@ -57,7 +57,8 @@ def effect(fit: Fit, name: str) -> Effect:
     levels = {factor.column: found for each in formulas for factor, found in each.design.levels.items()}
     offsets = linear.columns_of(*(each.formula.offset for each in formulas))
     scale = scales.scale_of(fit) if linear.formula.offset else None
-    named = scales.predictors(model) + (offsets if scale is None else [])
+    removed = linear.columns_of(linear.formula.offset) if scale else []
+    named = scales.predictors(model) + [other for other in offsets if other not in removed]
     columns = {other: _used(linear, other).iloc[used] for other in [*named, *offsets, name]}
     by = next((other for other in levels if other != name and len(levels[other]) <= _MOST_GROUPS), None)
     by = None if name in levels else by

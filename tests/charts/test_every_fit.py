@@ -7,6 +7,7 @@ from scipy import stats
 
 import mlecore
 from mlecore.charts import checks, curves, landscape
+from mlecore.charts.linked import LinkedView
 from mlecore.charts.regression import pair_view
 from mlecore.charts.samples import sample_view
 from mlecore.charts.windows import windows
@@ -151,6 +152,16 @@ def test_the_landscape_of_a_regression_is_scipys_log_likelihood(how):
         assert summed(hill, a, b, shape) == pytest.approx(
             loglik(frame, SCIPY["weibull"](shape, np.exp(a + b * frame.x)))
         )
+
+
+@pytest.mark.parametrize("how", INCOMPLETE)
+@pytest.mark.parametrize("name", ["normal", "weibull"])
+def test_the_few_rows_that_a_browser_gets_stand_for_many(name, how):
+    frame = sample_frame(name, how, 20_000)
+    view = LinkedView("guess", landscape.of_sample(fit_frame(name, frame)))
+    assert len(view.condensed.weights) <= 1000
+    for point in nearby(view.landscape):
+        assert summed(view.condensed, *point) == pytest.approx(loglik(frame, SCIPY[name](*point)), abs=5e-4, rel=0)
 
 
 def test_the_coefficients_of_a_submodel_follow_their_ridge():

@@ -21,6 +21,7 @@ from mlecore.lessons.single_value import charts as single
 from mlecore.lessons.single_value.likelihood import of_one_value
 from mlecore.lessons.single_value.plots import seedling_plots
 
+SKEWED = np.array([9, 21, 26, 30, 33, 35, 38, 40, 43, 47, 52, 58, 67, 81, 104]) / 7
 AWKWARD = [
     [0],
     [1],
@@ -42,6 +43,8 @@ AWKWARD = [
     [1e90, 2e90, 5e90],
     [0.999999, 0.9999999, 0.999],
     [1, 2, 3, 4, 5, 6, 7, 1e6],
+    # Three parameters need more values than those to have a maximum.
+    *(origin + unit * SKEWED for origin, unit in [(0, 1), (0, 1e-9), (0, 1e12), (1e6, 1)]),
 ]
 
 

@@ -37,7 +37,7 @@ def two_views(
     view = LinkedView("guess", hill, values[:1], [window], discovery=discovery)
     canvas, y, best = view.canvas, hill.rows["y"][0], (hill.peak[0], *values[1:])
     outcomes = Outcomes.around(family, label, y, values, best, (float(window.at(0.6)), *values[1:]))
-    top = min(1.3 * max(outcomes.tallest(best), np.exp(hill.top)), 1.05 if family.discrete else np.inf)
+    top = min(1.3 * max(outcomes.tallest(best), np.exp(hill.top)), 1.05 if family.discrete else np.inf) or 1.0
     view.read_out("likelihood")
     with canvas.answer():
         canvas.readout("Likelihood of the best", text.from_log(canvas.value(hill.top)), "best")
@@ -87,7 +87,7 @@ def slices(hill: Landscape, window: Window, family: Family, values: Sequence[flo
     canvas.readout(f"{outcomes.measure.capitalize()} of y", text.number(height), "density")
     canvas.readout(f"Likelihood of {parameter.symbol}", text.number(height), "likelihood")
 
-    top = min(1.5 * max(outcomes.tallest(best), np.exp(hill.top)), 1.05 if family.discrete else np.inf)
+    top = min(1.5 * max(outcomes.tallest(best), np.exp(hill.top)), 1.05 if family.discrete else np.inf) or 1.0
     picture = canvas.panel(across, up, f"Stronger shading, higher {outcomes.measure}: drag on it", height=300)
     columns, rows = outcomes.grid(), window.at(np.linspace(0, 1, 61))
     heights = np.nan_to_num(outcomes.density(columns, [rows[:, None], *held]), posinf=top)

@@ -27,7 +27,7 @@ def of_one_value(family: Family, y: float, held: Sequence[float]) -> Landscape:
 def _peak(parameter: Parameter, loglik: Callable[[Floats], Floats], y: float) -> float:
     """One value gives every family a single peak, so it is enough to close in on the best of ever finer grids."""
     values = np.unique(np.r_[-_SIZES, 0, _SIZES, 1 - _SIZES[_SIZES < 1], 1, y])
-    values = values[parameter.domain.contains(values)]
+    values = values[parameter.domain.contains(values) & (np.abs(values) <= parameter.period / 2)]
     heights = np.fmax(loglik(values), -np.inf)
     if not np.isfinite(heights.max()):
         raise DataError(
