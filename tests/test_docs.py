@@ -14,7 +14,14 @@ DOCS = Path(__file__).parents[1] / "docs"
 
 
 @pytest.mark.parametrize(
-    ("page", "flags"), [("library.md", doctest.ELLIPSIS), ("own-likelihood.md", 0), ("uncertainty.md", 0)]
+    ("page", "flags"),
+    [
+        ("library.md", doctest.ELLIPSIS),
+        ("own-likelihood.md", 0),
+        ("uncertainty.md", 0),
+        ("incomplete.md", 0),
+        ("asking.md", 0),
+    ],
 )
 def test_the_examples_run_as_shown(page, flags):
     outcome = doctest.testfile(str(DOCS / page), module_relative=False, optionflags=flags, encoding="utf-8")
@@ -27,7 +34,7 @@ def test_the_readmes_example_runs_as_shown():
 
 
 CALLS = [getattr(mlecore, name) for name in mlecore.__all__ if not name.endswith("Error")]
-CALLS += [getattr(mlecore.Fit, name) for name in ("confint", "refit", "predict", "plot", "summary")]
+CALLS += [getattr(mlecore.Fit, name) for name in ("confint", "refit", "derive", "predict", "robust", "plot", "summary")]
 
 
 @pytest.mark.parametrize("call", [*CALLS, least_squares, rank, scripts], ids=lambda call: call.__qualname__)

@@ -114,7 +114,7 @@ def expected_se(model: Model, theta: np.ndarray, index: int) -> float:
 def _has_expectation(model: Model) -> bool:
     """Whether a sample's expected information can be found. With censoring, it depends on how that arose."""
     family = model.family
-    is_plain = not (family.has_zeros or isinstance(family, Mixture)) and (family.is_glm or not family.needs_trials)
+    is_plain = not (family.has_zeros or isinstance(family, Mixture)) and (family.is_glm or not np.ndim(family.trials))
     return model.is_usual and not model.regression and is_plain
 
 
@@ -146,8 +146,10 @@ def _coefficient_information(model: Model, linear: Linear, theta: np.ndarray) ->
 
 def _sample_information(model: Model, theta: np.ndarray) -> np.ndarray:
     """The expected information: the variance of one observation's score, times their number."""
-    # Trials add their information as observations do.
-    family, count = model.family.out_of(1.0), np.sum(model.family.trials * model.weights)
+    family, count = model.family, model.n
+    if family.is_glm:
+        # Independent trials add their information as observations do.
+        family, count = family.out_of(1.0), np.sum(family.trials * model.weights)
     low, high = family.quantile(np.array([1e-13, 1 - 1e-13]), *theta)
     if family.discrete and high - low < _MOST_OUTCOMES:
         y = np.arange(max(low - 1, 0), high + 2)
@@ -160,6 +162,6 @@ def _sample_information(model: Model, theta: np.ndarray) -> np.ndarray:
     possible = family.support.contains(y) & (chances > 0)
     y, chances = y[possible], chances[possible]
     names = input_names(len(theta))
-    values = {"y": y, "trials": np.float64(1), **dict(zip(names, theta, strict=True))}
+    values = {"y": y, "trials": np.float64(family.trials), **dict(zip(names, theta, strict=True))}
     scores = np.array(np.broadcast_arrays(*evaluate([derivative(model.term, name) for name in names], values)))
     return count * (scores * chances) @ scores.T / chances.sum()

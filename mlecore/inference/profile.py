@@ -70,7 +70,13 @@ class Profile:
         if self.estimate == limit:
             return limit
         limit = self.estimate + side * self._period / 2 if self._period < math.inf else limit
-        end, last = self._search(side, cut, limit, thorough=self._edge)
+        try:
+            end, last = self._search(side, cut, limit, thorough=self._edge)
+        except NoMaximumError:
+            # The ridge ended before it had dropped far enough, so nothing on this side is ruled out.
+            if self.solver.ridges_may_end:
+                return limit
+            raise
         # The quick search follows one ridge. If it fell off, or another is higher where it ended, look at them all.
         if self.solver.several_peaks and not self._edge and end != limit:
             best = max(last.loglik, self._from_other_starts(last))
@@ -119,7 +125,10 @@ class Profile:
         first = 2 * guess - self._reach if 0.7 * guess < self._reach < 1.3 * guess else guess
         first = min(first, 2.0 if self.domain.bounded else farthest)
         slope = 1 / self._se if self._se > 0 else math.nan
-        reach = crossing(lambda d: height(position(d)) - cut, origin_height - cut, slope, first, farthest, position)
+        stride = 3.0 if self.domain.bounded and self._se > 0 else math.inf
+        reach = crossing(
+            lambda d: height(position(d)) - cut, origin_height - cut, slope, first, farthest, position, stride
+        )
         self._reach = reach if reach and side < 0 else math.nan
         return (limit if reach is None else position(reach)), last
 
@@ -131,8 +140,12 @@ def crossing(
     guess: float,
     farthest: float,
     position: Callable[[float], float],
+    stride: float = math.inf,
 ) -> float | None:
-    """Where `excess` rises through 0, by secant steps kept inside a bracket; None if it has not by `farthest`."""
+    """Where `excess` rises through 0, by secant steps kept inside a bracket; None if it has not by `farthest`.
+
+    The first steps outwards are no longer than `stride`.
+    """
     inside, outside = 0.0, math.inf
     before, before_excess, x = 0.0, at_zero, guess
     for step in range(_MOST_STEPS):
@@ -144,6 +157,14 @@ def crossing(
         if inside >= farthest:
             return None
         rise = found - before_excess
+        # Far out, a profile that has levelled off will not cross, and the arithmetic there is soon mere rounding.
+        if (
+            outside == math.inf
+            and x * slope > -3 * at_zero
+            and x - before >= min(stride, before)
+            and abs(rise) < -0.01 * found
+        ):
+            return None
         target = x - found * (x - before) / rise if rise and math.isfinite(rise) else math.nan
         if step == 0 and abs(found) < -0.3 * at_zero:
             # The `slope` at 0 is known too, and the parabola that has it aims better than the secant.
@@ -155,7 +176,7 @@ def crossing(
         ):
             return target if inside <= target <= outside else x
         if outside == math.inf:
-            target = min(target if target > x else math.inf, 3 * x if step < 12 else 100 * x, farthest)
+            target = min(target if target > x else math.inf, min(3 * x, x + stride) if step < 12 else 100 * x, farthest)
         elif not inside < target < outside or (step > 8 and step % 2):
             target = (inside + outside) / 2 if inside else outside / 16
             if position(target) in (position(inside), position(outside)):

@@ -58,6 +58,8 @@ class Solver(ABC):
     model: Likelihood
     #: Whether a climb from a nearby point can miss the highest peak, so that `maximise` must look further.
     several_peaks = False
+    #: Whether a profile's ridge can run into a spike or off to infinity, where no held fit settles.
+    ridges_may_end = False
     #: Whether `exact_intervals` exist and are the best there are.
     prefers_exact = False
 

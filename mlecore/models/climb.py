@@ -4,7 +4,6 @@ import itertools
 import math
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
-from functools import partial
 
 import numpy as np
 
@@ -54,13 +53,43 @@ def climb(model: Model, start: Floats, held: Held, penalty: Penalty | None = Non
     """With parameters `held` or a `penalty`, only the height matters. The caller silences floating-point warnings."""
     if model.family.smooth or model.family.rounding:
         return _smooth_climb(model, _holding(model, start, held), held, penalty)
-    first = found = climb(replace(model, family=model.family.rounded(_ROUNDINGS[0])), start, held, penalty)
-    best = replace(first, loglik=-math.inf)
-    for width in _ROUNDINGS[1:] if first.settled else ():
-        found = climb(replace(model, family=model.family.rounded(width)), found.theta, held, penalty or _none)
+    # Wide rounding is the easiest to climb, but may wipe out a narrow peak.
+    for widths in (_ROUNDINGS, _ROUNDINGS[2:], _ROUNDINGS[4:]):
+        first = found = climb(_rounded(model, widths[0]), start, held, penalty)
+        if first.is_peak or (first.settled and (held or penalty)):
+            break
+    else:
+        return first
+    best = replace(first, loglik=-math.inf, is_peak=False)
+    for width in widths[1:]:
+        found = climb(_rounded(model, width), found.theta, held, penalty or _none)
         height = model.loglik(found.theta) + (penalty(found.theta, np.eye(start.size))[0] if penalty else 0)
-        best = replace(first, theta=found.theta, loglik=height) if height >= best.loglik else best
-    return replace(best, root=None, is_peak=best.is_peak and best.loglik > -math.inf) if first.settled else first
+        if height > best.loglik:
+            best = replace(first, theta=found.theta, loglik=height, root=None)
+    return best
+
+
+def _rounded(model: Model, width: float) -> Model:
+    return replace(model, family=model.family.rounded(width))
+
+
+def _sparing(model: Model, coordinates: Coordinates) -> Objective:
+    """After a step has been rejected, its shorter substitutes are tried without their derivatives."""
+    was_rejected = False
+
+    def objective(x: Floats) -> tuple[float, Callable[[], Slopes]]:
+        nonlocal was_rejected
+        found = None if was_rejected else coordinates.objective(model.terms, x)
+        was_rejected = True
+
+        def slopes() -> Slopes:
+            nonlocal was_rejected
+            was_rejected = False
+            return (found or coordinates.objective(model.terms, x))[1]()
+
+        return float(found[0] if found else model.terms(coordinates.inputs(x))[0]), slopes
+
+    return objective
 
 
 def penalised(objective: Objective, penalty: Penalty, theta: Callable[[Floats], Floats], change: Floats) -> Objective:
@@ -94,7 +123,7 @@ def _holding(model: Model, start: Floats, held: Held) -> Floats:
 
 def _smooth_climb(model: Model, start: Floats, held: Held, penalty: Penalty | None) -> Climb:
     coordinates, precise = Coordinates(model.predictors, start, held), not (held or penalty)
-    objective: Objective = partial(coordinates.objective, model.terms)
+    objective = _sparing(model, coordinates)
     if penalty:
         objective = penalised(objective, penalty, coordinates.theta, coordinates.to_theta)
 
@@ -111,6 +140,7 @@ def _smooth_climb(model: Model, start: Floats, held: Held, penalty: Penalty | No
             coordinates.domains,
             coordinates.fixed,
             tolerance=tolerance,
+            max_steps=200 if precise else 60,
             abandon=lambda x: next(steps) > 4 and collapsed(x),
         )
         return found, precise and found.converged and _is_peak(model, coordinates, found)

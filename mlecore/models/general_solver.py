@@ -28,6 +28,7 @@ _HOPELESS = 10.0
 
 class GeneralSolver(Solver):
     model: Model
+    ridges_may_end = True
 
     def __init__(self, model: Model) -> None:
         self.model, self.family = model, model.family

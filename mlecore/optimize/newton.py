@@ -25,12 +25,16 @@ LOOSE = 1e-6
 
 _NEAR = 1e-4
 _LONGEST_FREE_STEP = 4.0
+_MOST_IDLE_STEPS = 10
 _SHORTENINGS = (2.0, 4.0, 8.0, 16.0, *(10.0**power for power in range(2, 40)))
 
 
 @dataclass(frozen=True)
 class Ascent:
-    """Where a climb ended. `step` is the next Newton step and `hessian` the last curvature, both for all of x."""
+    """Where a climb ended. `step` is the next Newton step and `hessian` the last curvature, both for all of x.
+
+    `decrement` is about twice what was left to gain.
+    """
 
     x: np.ndarray
     value: float
@@ -65,7 +69,7 @@ def newton(
     bounded = [(j, i, domains[i]) for j, i in enumerate(free) if domains[i].bounded]
     chosen, block = _indices(tuple(free))
     value, slopes = objective(x)
-    step, previous = np.zeros(x.size), math.inf
+    step, previous, idle = np.zeros(x.size), math.inf, 0
     if not free or not math.isfinite(value):
         return Ascent(x, value, not free and not math.isnan(value), step)
 
@@ -97,9 +101,13 @@ def newton(
                 break
         else:
             break
+        is_idle = trial_value - value < max(tolerance / 10, 1e-11 + 1e-14 * abs(value))
+        idle = idle + 1 if is_idle and not restless else 0
         x, value, slopes, previous = trial, trial_value, trial_slopes, decrement
         if radius and move is not direction:
             radius = 30 * math.sqrt(move @ move)
+        if idle == _MOST_IDLE_STEPS:
+            return Ascent(x, value, False, step, None, 0.0)
         if abandon and abandon(x):
             break
     return Ascent(x, value, False, step, None, decrement)

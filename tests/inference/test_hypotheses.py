@@ -83,7 +83,7 @@ def test_the_score_test_of_counts_is_pearsons_and_works_on_an_edge():
 
 @pytest.mark.parametrize("name", [name for name, family in FAMILIES.items() if family.smooth])
 def test_expected_information_agrees_with_integrating_numerical_scores(name):
-    family = FAMILIES[name]
+    family = FAMILIES[name].out_of(6.0)
     theta = np.array([parameter.example for parameter in family.parameters], dtype=float)
 
     def products(y):
@@ -97,7 +97,7 @@ def test_expected_information_agrees_with_integrating_numerical_scores(name):
     else:
         one = integrate.quad_vec(products, family.support.lower, family.support.upper, epsrel=1e-7)[0]
     model = mlecore.simulate(
-        name, dict(zip((p.name for p in family.parameters), theta, strict=True)), n=7, replicates=1
+        family, dict(zip((p.name for p in family.parameters), theta, strict=True)), n=7, replicates=1
     ).model
     found = [expected_se(model, theta, index) for index in range(theta.size)]
     assert found == pytest.approx(np.sqrt(np.linalg.inv(7 * one).diagonal()), rel=1e-4)
