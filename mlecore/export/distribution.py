@@ -133,12 +133,23 @@ class _Plain:
             return language.pick(f"@np.vectorize\n{text}", f"{text}\n{name} <- Vectorize({name})")
         return text
 
+    def _can_be_integrated(self) -> bool:
+        """Whether the density is smooth from one end of the support to the other."""
+        support = self.family.support
+        with np.errstate(all="ignore"):
+            ends = self.family.quantile(np.array([0.0, 1.0]), *self.values)
+        # A quantile function may give a huge number for an infinite end.
+        is_open = np.abs(ends) > 1e12 * np.abs(self.values).max()
+        return self.family.smooth and bool(
+            np.all(is_open | np.isclose(ends, [support.lower, support.upper], atol=1e-300))
+        )
+
     def _numerical(self, kinds: Sequence[str], language: Language) -> list[str]:
         family, name = self.family, f"{self.prefix}log_tail"
-        if not family.smooth:
+        if not (family.discrete or self._can_be_integrated()):
             raise DataError(
                 f"A script has no distribution function for the {family.adjective} family, and a density with corners "
-                "cannot be integrated accurately. Export a fit without censoring or truncation."
+                "or a moving limit cannot be integrated accurately. Export a fit without censoring or truncation."
             )
         names = ", ".join(_arguments(family))
         tail = language.pick(*(_SUMMED if family.discrete else _INTEGRATED)).format(

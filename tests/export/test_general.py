@@ -68,10 +68,10 @@ def regressed(family):
 
 
 def can_be_censored(family):
-    """A script integrates a density only if it is smooth, and SciPy's own tails of these take minutes."""
+    """A script integrates a density only if it is smooth and its limits stay put. Two of SciPy's tails are too slow."""
     if family.script_tails:
         return True
-    return family.everyday or (family.smooth and not re.search("skewnorm|exponnorm", family.scipy))
+    return family.everyday or (family.smooth and not re.search("genextreme|genpareto|skewnorm|exponnorm", family.scipy))
 
 
 PROFILED = {
@@ -189,6 +189,14 @@ def test_a_density_with_corners_is_not_integrated(monkeypatch):
     monkeypatch.setattr(type(FAMILIES["laplace"]), "script_tails", {})
     with pytest.raises(DataError, match="no distribution function for the Laplace"):
         export.scripts(censored(FAMILIES["laplace"]))
+
+
+def test_a_density_with_a_moving_limit_is_not_integrated(monkeypatch):
+    family = FAMILIES["generalized_pareto"]
+    monkeypatch.setattr(type(family), "script_tails", {})
+    y = family.sample(np.random.default_rng(0), 80, 2, -0.35)
+    with pytest.raises(DataError, match="moving limit"):
+        export.scripts(fit(family, y, event=TABLE.failed[:80]))
 
 
 def test_a_wrapped_family_has_scripts_only_for_a_fit():
