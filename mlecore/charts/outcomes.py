@@ -165,11 +165,11 @@ def histogram(y: Floats, outcomes: Outcomes, weights: Floats | None = None) -> t
     else:
         width, edge = _bins(y[binned], weights[binned], width)
     first = edge + math.floor((axis.low - edge) / width) * width
-    edges: Floats = first + width * np.arange(math.ceil((axis.high - first) / width) + 1)
+    edges = first + width * np.arange(math.ceil((axis.high - first) / width) + 1.0)
     if outcomes.zeros:
         edges = np.r_[axis.low, 0, edges[edges > 0.51 * width]]
     totals = np.histogram(np.where(binned, y, axis.low / 2), edges, weights=weights)[0]
-    return edges, totals / (n * np.diff(edges))
+    return edges.astype(float), totals / (n * np.diff(edges))
 
 
 def _bins(y: Floats, weights: Floats, width: float) -> tuple[float, float]:

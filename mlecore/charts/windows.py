@@ -100,7 +100,7 @@ def _end(landscape: Landscape, index: int, sign: int, drop: float) -> float:
         size = abs(peak) or float(np.abs(landscape.rows["y"]).max()) or 1.0
         # An estimate of 0 may be in the data's units, or in their reciprocal.
         sizes = [size] if peak else [size, 1 / size]
-        steps = np.geomspace(1e-14 * min(sizes), 1e18 * max(sizes), 1024)
+        steps = np.geomspace(max(1e-14 * min(sizes), math.ulp(0)), 1e18 * max(sizes), 1024)
         first = abs(_edge(landscape, index, peak + sign * steps, 1.0) - peak)
     return _edge(landscape, index, peak + sign * first * math.sqrt(drop) * np.geomspace(0.01, 2.2, 127), drop)
 
