@@ -31,10 +31,11 @@ class BetaBinomial(Family):
     )
     support = COUNT
     latex = r"\binom{N}{y} \frac{B(y + p\phi,\; N - y + (1-p)\phi)}{B(p\phi,\; (1-p)\phi)}"
-    scipy = "stats.betabinom.logpmf({y}, {trials}, {p} * {precision}, (1 - {p}) * {precision})"
+    # Neither library takes a precision of exactly 0.
+    scipy = "stats.betabinom.logpmf({y}, {trials}, {p} * ({precision} + 1e-100), (1 - {p}) * ({precision} + 1e-100))"
     r = (
-        "(lchoose({trials}, {y}) + lbeta({y} + {p} * {precision}, {trials} - {y} + (1 - {p}) * {precision})"
-        " - lbeta({p} * {precision}, (1 - {p}) * {precision}))"
+        "(function(a, b) lchoose({trials}, {y}) + lbeta({y} + a, {trials} - {y} + b) - lbeta(a, b))({p} * "
+        "({precision} + 1e-100), (1 - {p}) * ({precision} + 1e-100))"
     )
     guarded = needs_trials = several_peaks = True
     special_cases = MappingProxyType({"binomial": True})

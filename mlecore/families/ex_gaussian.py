@@ -36,6 +36,30 @@ class ExGaussian(Family):
         "(if ({tau} == 0) dnorm({y}, {mu}, {sigma}, log = TRUE) else ({sigma} / {tau})^2 / 2 - ({y} - {mu}) / {tau}"
         " + pnorm(({y} - {mu}) / {sigma} - {sigma} / {tau}, log.p = TRUE) - log({tau}))"
     )
+    script_tails = MappingProxyType(
+        {
+            "scipy": (
+                (
+                    "np.log(stats.exponnorm.cdf({y}, {tau} / {sigma}, {mu}, {sigma}) if {tau} else stats.norm.cdf({y}, "
+                    "{mu}, {sigma}))"
+                ),
+                (
+                    "np.log(stats.exponnorm.sf({y}, {tau} / {sigma}, {mu}, {sigma}) if {tau} else stats.norm.sf({y}, "
+                    "{mu}, {sigma}))"
+                ),
+            ),
+            "r": (
+                (
+                    "(function(z, k) log(pnorm(z) - if ({tau} == 0) 0 else exp(k^2 / 2 - k * z + pnorm(z - k, log.p = "
+                    "TRUE))))(({y} - {mu}) / {sigma}, {sigma} / {tau})"
+                ),
+                (
+                    "(function(z, k) log(pnorm(-z) + if ({tau} == 0) 0 else exp(k^2 / 2 - k * z + pnorm(z - k, log.p = "
+                    "TRUE))))(({y} - {mu}) / {sigma}, {sigma} / {tau})"
+                ),
+            ),
+        }
+    )
     several_peaks = several_free_peaks = True
     special_cases = MappingProxyType({"normal": True})
     link = IDENTITY

@@ -51,6 +51,32 @@ class GeneralizedGamma(Family):
         " (function(u) dgamma(u, 1 / ({Q})^2, 1 / ({Q})^2, log = TRUE) + log(abs({Q}) * u / ({sigma} * {y})))"
         "(exp({Q} * (log({y}) - {mu}) / {sigma})))"
     )
+    script_tails = MappingProxyType(
+        {
+            "scipy": (
+                (
+                    "((stats.gamma.logcdf if {Q} > 0 else stats.gamma.logsf)(np.exp({Q} * (np.log({y}) - {mu}) / "
+                    "{sigma}), 1 / {Q} ** 2, scale={Q} ** 2) if {Q} else stats.lognorm.logcdf({y}, {sigma}, "
+                    "scale=np.exp({mu})))"
+                ),
+                (
+                    "((stats.gamma.logsf if {Q} > 0 else stats.gamma.logcdf)(np.exp({Q} * (np.log({y}) - {mu}) / "
+                    "{sigma}), 1 / {Q} ** 2, scale={Q} ** 2) if {Q} else stats.lognorm.logsf({y}, {sigma}, "
+                    "scale=np.exp({mu})))"
+                ),
+            ),
+            "r": (
+                (
+                    "(if ({Q} == 0) plnorm({y}, {mu}, {sigma}, TRUE, TRUE) else pgamma(exp({Q} * (log({y}) - {mu}) / "
+                    "{sigma}), 1 / {Q}^2, 1 / {Q}^2, lower.tail = {Q} > 0, log.p = TRUE))"
+                ),
+                (
+                    "(if ({Q} == 0) plnorm({y}, {mu}, {sigma}, FALSE, TRUE) else pgamma(exp({Q} * (log({y}) - {mu}) / "
+                    "{sigma}), 1 / {Q}^2, 1 / {Q}^2, lower.tail = {Q} < 0, log.p = TRUE))"
+                ),
+            ),
+        }
+    )
     several_free_peaks = True
     special_cases = MappingProxyType(
         dict.fromkeys(

@@ -29,6 +29,14 @@ class GeneralizedPareto(Family):
         "(function(z, k) ifelse(k * z > -1, -(1 + k) * (if (k == 0) z else log1p(pmax(k * z, -1)) / k), -Inf)"
         " - log({scale}))({y} / {scale}, {shape})"
     )
+    script_tails = MappingProxyType(
+        {
+            "r": (
+                "log(-expm1(-(function(z, k) if (k == 0) z else log1p(pmax(k * z, -1)) / k)({y} / {scale}, {shape})))",
+                "-(function(z, k) if (k == 0) z else log1p(pmax(k * z, -1)) / k)({y} / {scale}, {shape})",
+            )
+        }
+    )
     special_cases = MappingProxyType({"exponential": False})
     link = LOG
 

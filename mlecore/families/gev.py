@@ -38,6 +38,20 @@ class GEV(Family):
         "(function(z, k) (function(x) ifelse(k * z > -1, -(1 + k) * x - exp(-x), -Inf))"
         "(if (k == 0) z else log1p(pmax(k * z, -1)) / k) - log({scale}))(({y} - {location}) / {scale}, {shape})"
     )
+    script_tails = MappingProxyType(
+        {
+            "r": (
+                (
+                    "-exp(-(function(z, k) if (k == 0) z else log1p(pmax(k * z, -1)) / k)(({y} - {location}) / {scale},"
+                    " {shape}))"
+                ),
+                (
+                    "log(-expm1(-exp(-(function(z, k) if (k == 0) z else log1p(pmax(k * z, -1)) / k)(({y} - {location})"
+                    " / {scale}, {shape}))))"
+                ),
+            )
+        }
+    )
     special_cases = MappingProxyType({"gumbel": False})
     link = IDENTITY
 

@@ -36,6 +36,14 @@ class Gompertz(Family):
         " else stats.expon.logpdf({y}, scale=1 / {rate}))"
     )
     r = "(log({rate}) + {shape} * {y} - {rate} * (if ({shape} == 0) {y} else expm1({shape} * {y}) / {shape}))"
+    script_tails = MappingProxyType(
+        {
+            "r": (
+                "log(-expm1(-{rate} * (if ({shape} == 0) {y} else expm1({shape} * {y}) / {shape})))",
+                "-{rate} * (if ({shape} == 0) {y} else expm1({shape} * {y}) / {shape})",
+            )
+        }
+    )
     guarded = True
     special_cases = MappingProxyType({"exponential": True})
     link = LOG

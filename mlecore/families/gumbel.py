@@ -1,5 +1,7 @@
 """The Gumbel distribution: the largest of many values with light tails."""
 
+from types import MappingProxyType
+
 import numpy as np
 
 from mlecore.domains import POSITIVE, REAL, Floats, Shape, Values
@@ -21,6 +23,9 @@ class Gumbel(Family):
     latex = r"\frac{1}{\sigma} \exp\!\left(-\frac{y-\mu}{\sigma} - e^{-(y-\mu)/\sigma}\right)"
     scipy = "stats.gumbel_r.logpdf({y}, {location}, {scale})"
     r = "(-({y} - {location}) / {scale} - exp(-({y} - {location}) / {scale}) - log({scale}))"
+    script_tails = MappingProxyType(
+        {"r": ("-exp(-({y} - {location}) / {scale})", "log(-expm1(-exp(-({y} - {location}) / {scale})))")}
+    )
     guarded = True
     link = IDENTITY
 

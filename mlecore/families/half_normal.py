@@ -1,6 +1,7 @@
 """The half-normal distribution: the size of a normal error, whatever its sign."""
 
 import math
+from types import MappingProxyType
 
 import numpy as np
 from scipy.special import erf, log_ndtr
@@ -20,6 +21,14 @@ class HalfNormal(Chi):
     latex = r"\frac{2}{\sigma\sqrt{2\pi}} \exp\!\left(-\frac{y^2}{2\sigma^2}\right)"
     scipy = "stats.halfnorm.logpdf({y}, scale={sigma})"
     r = "(log(2) + dnorm({y}, 0, {sigma}, log = TRUE))"
+    script_tails = MappingProxyType(
+        {
+            "r": (
+                "pchisq(({y} / {sigma})^2, 1, log.p = TRUE)",
+                "pchisq(({y} / {sigma})^2, 1, lower.tail = FALSE, log.p = TRUE)",
+            )
+        }
+    )
 
     def log_density(self, y: Values, sigma: Values) -> Values:
         return math.log(2) - LOG_ROOT_2PI - np.log(sigma) - 0.5 * np.square(y / sigma)

@@ -1,6 +1,7 @@
 """The inverse gamma distribution: positive amounts whose reciprocals are gamma, with a heavy tail to the right."""
 
 from dataclasses import replace
+from types import MappingProxyType
 
 import numpy as np
 from scipy.special import gammainccinv
@@ -27,6 +28,14 @@ class InverseGamma(Family):
     latex = r"\frac{\beta^{\alpha}}{\Gamma(\alpha)}\, y^{-\alpha-1} e^{-\beta/y}"
     scipy = "stats.invgamma.logpdf({y}, {shape}, scale={scale})"
     r = "(dgamma(1 / {y}, {shape}, rate = {scale}, log = TRUE) - 2 * log({y}))"
+    script_tails = MappingProxyType(
+        {
+            "r": (
+                "pgamma({scale} / {y}, {shape}, lower.tail = FALSE, log.p = TRUE)",
+                "pgamma({scale} / {y}, {shape}, log.p = TRUE)",
+            )
+        }
+    )
     guarded = closed_form = True
     link = LOG
     centre_index = 1

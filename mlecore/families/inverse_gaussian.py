@@ -27,6 +27,20 @@ class InverseGaussian(Family):
     latex = r"\sqrt{\frac{\lambda}{2\pi y^3}} \exp\!\left(-\frac{\lambda (y-\mu)^2}{2\mu^2 y}\right)"
     scipy = "stats.invgauss.logpdf({y}, {mu} / {shape}, scale={shape})"
     r = "(log({shape} / (2 * pi * {y}^3)) / 2 - {shape} * ({y} / {mu} - 1)^2 / (2 * {y}))"
+    script_tails = MappingProxyType(
+        {
+            "r": (
+                (
+                    "(function(r, z) log(pnorm(r * (z - 1)) + exp(2 * {shape} / {mu} + pnorm(-r * (z + 1), log.p = "
+                    "TRUE))))(sqrt({shape} / {y}), {y} / {mu})"
+                ),
+                (
+                    "(function(r, z) log(pnorm(-r * (z - 1)) - exp(2 * {shape} / {mu} + pnorm(-r * (z + 1), log.p = "
+                    "TRUE))))(sqrt({shape} / {y}), {y} / {mu})"
+                ),
+            )
+        }
+    )
     guarded = closed_form = True
     special_cases = MappingProxyType({"levy": True})
     link = LOG

@@ -1,6 +1,7 @@
 """The log-logistic distribution: lifetimes whose logs are logistic, so that the risk can rise and then fall."""
 
 from dataclasses import replace
+from types import MappingProxyType
 
 import numpy as np
 
@@ -27,6 +28,14 @@ class Loglogistic(Family):
     latex = r"\frac{(k/\lambda)\,(y/\lambda)^{k-1}}{\left(1 + (y/\lambda)^{k}\right)^2}"
     scipy = "stats.fisk.logpdf({y}, {shape}, scale={scale})"
     r = "(dlogis(log({y}), log({scale}), 1 / {shape}, log = TRUE) - log({y}))"
+    script_tails = MappingProxyType(
+        {
+            "r": (
+                "plogis({shape} * log({y} / {scale}), log.p = TRUE)",
+                "plogis({shape} * log({y} / {scale}), lower.tail = FALSE, log.p = TRUE)",
+            )
+        }
+    )
     guarded = True
     link = LOG
     centre_index = 1

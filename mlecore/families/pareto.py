@@ -1,5 +1,7 @@
 """The Pareto distribution: a power law above a smallest value."""
 
+from types import MappingProxyType
+
 import numpy as np
 from scipy.special import gammainccinv, gammaincinv, log_expit
 
@@ -46,6 +48,9 @@ class Pareto(Family):
     latex = r"\frac{\alpha\, m^{\alpha}}{y^{\alpha+1}} \quad (y \ge m)"
     scipy = "stats.pareto.logpdf({y}, {shape}, scale={minimum})"
     r = "ifelse({y} >= {minimum}, log({shape} / {y}) - {shape} * log({y} / {minimum}), -Inf)"
+    script_tails = MappingProxyType(
+        {"r": ("log(-expm1(-{shape} * pmax(log({y} / {minimum}), 0)))", "-{shape} * pmax(log({y} / {minimum}), 0)")}
+    )
     guarded = closed_form = prefers_exact = True
     smooth = False
     limits = (0,)

@@ -37,6 +37,14 @@ class SkewNormal(Family):
         "(log(2) + dnorm({y}, {location}, {scale}, log = TRUE)"
         " + pnorm({shape} * ({y} - {location}) / {scale}, log.p = TRUE))"
     )
+    script_tails = MappingProxyType(
+        {
+            "scipy": (
+                "np.log(stats.skewnorm.cdf({y}, {shape}, {location}, {scale}))",
+                "np.log(stats.skewnorm.sf({y}, {shape}, {location}, {scale}))",
+            )
+        }
+    )
     several_peaks = several_free_peaks = True
     special_cases = MappingProxyType({"normal": False})
     link = IDENTITY
