@@ -22,6 +22,8 @@ from threadpoolctl import threadpool_limits
 import mlecore
 from benchmarks.fits import Job, cost, figures, race
 
+Peers = dict[str, Callable[[], float]]
+
 PREDICTORS = ["x0", "x1", "x2"]
 FORMULA = f"y ~ {' + '.join(PREDICTORS)}"
 
@@ -56,7 +58,7 @@ def censored_weibull(n: int) -> Job:
         found = stats.weibull_min(*stats.weibull_min.fit(stats.CensoredData.right_censored(y, event == 0), floc=0))
         return np.where(event, found.logpdf(y), found.logsf(y)).sum()
 
-    peers = {
+    peers: Peers = {
         "lifelines": lambda: WeibullFitter().fit(y, event).log_likelihood_,
         "scipy.stats": by_scipy,
         "iminuit": partial(minuit, nll, lambda: (0, np.log(y.sum() / failures))),
@@ -73,7 +75,7 @@ def censored_weibull_regression(n: int) -> Job:
         z = np.exp(x[0]) * (logs - X @ x[1:])
         return np.exp(z).sum() - event @ (z - logs) - failures * x[0]
 
-    peers = {
+    peers: Peers = {
         "lifelines": lambda: WeibullAFTFitter().fit(frame, "y", "event").log_likelihood_,
         "iminuit": partial(minuit, nll, lambda: (0, np.log(y.sum() / failures), 0, 0, 0)),
     }
@@ -88,7 +90,7 @@ def gev(n: int) -> Job:
         reduced = np.log1p(x[2] * (y - x[0]) / np.exp(x[1])) / x[2]
         return np.nan_to_num(n * x[1] + (1 + x[2]) * reduced.sum() + np.exp(-reduced).sum(), nan=1e12)
 
-    peers = {
+    peers: Peers = {
         "scipy.stats": lambda: stats.genextreme.logpdf(y, *stats.genextreme.fit(y)).sum(),
         "iminuit": partial(minuit, nll, lambda: (y.mean() - 0.45 * y.std(), np.log(0.78 * y.std()), 0.05)),
     }

@@ -245,7 +245,7 @@ class Fit:
         Examples
         --------
         >>> mlecore.fit("poisson", [3, 5, 4, 4]).derive("exp(-lambda)")
-        exp(-lambda) = 0.01832 (standard error 0.01832; 95% profile interval 0.001851 to 0.09578)
+        exp(-lambda) = 0.01832 (standard error 0.01832; 95% profile interval 0.00185 to 0.09573)
         """
         tail, method = tail_of(level), method or ("wald" if self.is_robust else "profile")
         if method not in ("profile", "wald", "bootstrap"):

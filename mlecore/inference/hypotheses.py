@@ -146,10 +146,10 @@ def _coefficient_information(model: Model, linear: Linear, theta: np.ndarray) ->
 
 def _sample_information(model: Model, theta: np.ndarray) -> np.ndarray:
     """The expected information: the variance of one observation's score, times their number."""
-    family, count = model.family, model.n
+    family, count = model.family, float(model.n)
     if family.is_glm:
         # Independent trials add their information as observations do.
-        family, count = family.out_of(1.0), np.sum(family.trials * model.weights)
+        family, count = family.out_of(1.0), float(np.sum(family.trials * model.weights))
     low, high = family.quantile(np.array([1e-13, 1 - 1e-13]), *theta)
     if family.discrete and high - low < _MOST_OUTCOMES:
         y = np.arange(max(low - 1, 0), high + 2)

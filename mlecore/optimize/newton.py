@@ -102,7 +102,7 @@ def newton(
         else:
             break
         is_idle = trial_value - value < max(tolerance / 10, 1e-11 + 1e-14 * abs(value))
-        idle = idle + 1 if is_idle and not restless else 0
+        idle = idle + 1 if is_idle and not (restless or (near and decrement < previous / 2)) else 0
         x, value, slopes, previous = trial, trial_value, trial_slopes, decrement
         if radius and move is not direction:
             radius = 30 * math.sqrt(move @ move)

@@ -55,8 +55,7 @@ def censored(family):
     limits = np.quantile(y, [0.15, 0.5, 0.6, 0.85], method="lower")
     kinds = [y <= limits[0], (y > limits[1]) & (y <= limits[2]), y > limits[3]]
     low, high = np.select(kinds, [np.nan, limits[1], limits[3]], y), np.select(kinds, [*limits[::2], np.nan], y)
-    with np.errstate(invalid="ignore"):
-        found = fit(family, low, upper=high, weights=2, **known)
+    found = fit(family, low, upper=high, weights=2, **known)
     # A robust fit has no profiles, which keeps these quick.
     return found.robust() if family.smooth else found
 
