@@ -51,7 +51,7 @@ class Block:
         if model.regression and substituted(graph, {variable("trials"): 1}) is link.inverse(eta):
             reach = multiplier * self.se(eta)
             return [value, *(link.inverse(self.inputs[0] + side * reach) for side in (-1, 1))]
-        domain = quantity.domain(family)
+        domain = quantity.domain(model)
         reach = multiplier * self.se(graph) / domain.slopes(value)[0]
         at_end = (value == domain.lower) | (value == domain.upper)
         return [value, *(np.where(at_end, value, domain.shift(value, side * reach)) for side in (-1, 1))]
@@ -106,7 +106,7 @@ def predictions(
     quantity = None if of == OBSERVATION else Quantity.read(of)
     if is_mean := quantity == Quantity("mean"):
         check_mean(model, theta)
-    rows = NewRows.of(model, frame, with_trials=not (is_mean and model.regression))
+    rows = NewRows.of(model, frame, with_trials=not quantity or quantity.needs_trials(model.family))
     # A parameter on an edge counts as known, unless nothing else is estimated.
     edge, found = model.on_edge(theta), []
     known = root if edge.all() else np.where(edge[:, None], 0.0, root)

@@ -56,12 +56,21 @@ class Quantity:
             return _quantile(model.family, model.links, bool(model.regression), self.at)(variable("trials"), *inputs)
         arguments = arguments_of(family, model.links, bool(model.regression), inputs)
         if self.kind == "mean":
-            return as_node(family.mean(*arguments))
+            return as_node(family.mean(*arguments) / (family.trials if model.regression else 1))
         return as_node(np.exp(family.log_tail(self.at, *arguments, above=self.kind == "above")))
 
-    def domain(self, family: Family) -> Domain:
+    def needs_trials(self, family: Family) -> bool:
+        """A regression's mean is a share of the trials, which is usually the same however many there are."""
+        examples = [parameter.example for parameter in family.parameters]
+        shares = [family.out_of(np.float64(trials)).mean(*examples) / trials for trials in (1, 2)]
+        return self.kind != "mean" or not np.isclose(*shares)
+
+    def domain(self, model: Model) -> Domain:
         """Where its values lie."""
-        return PROBABILITY if self.kind in ("above", "below") else replace(family.support, whole=False)
+        is_share = self.kind in ("above", "below") or (
+            self.kind == "mean" and model.regression and model.family.needs_trials
+        )
+        return PROBABILITY if is_share else replace(model.family.support, whole=False)
 
     def is_stepped(self, family: Family) -> bool:
         """Whether it moves in jumps, or can stick at 0, as the parameters change."""
@@ -111,8 +120,8 @@ class NewRows:
 
     @classmethod
     def of(cls, model: Model, frame: object, with_trials: bool = True) -> NewRows:
-        """The rows of `frame`, or else those fitted. A sample has one row. Without trials, a mean is a probability."""
-        linear, trials = model.regression, model.family.trials if with_trials else np.float64(1)
+        """The rows of `frame`, or else those fitted. A sample has one row."""
+        linear, trials = model.regression, model.family.trials if with_trials or not model.regression else np.float64(1)
         if not linear and (frame is not None or np.ndim(trials)):
             raise DataError(
                 "Only a regression has predictors, or trials that differ by row. Fit one with mlecore.regress."

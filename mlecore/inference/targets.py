@@ -76,7 +76,7 @@ def target_of(text: str, model: Likelihood, at: object = None) -> Target:
     features = {f"theta{index}": (row, 0.0) for index, row in enumerate(np.eye(len(names)))}
     trials = 1.0
     if quantities and isinstance(model, Model):
-        rows = _one_row(model, at, any(quantity.kind != "mean" for quantity in quantities.values()))
+        rows = _one_row(model, at, any(quantity.needs_trials(model.family) for quantity in quantities.values()))
         meanings |= {word: quantity.graph(model) for word, quantity in quantities.items()}
         trials, inputs = float(np.ravel(rows.trials)[0]), input_names(len(model.predictors))
         for name, X, offset, place in zip(inputs, rows.X, rows.offsets, model.places, strict=True):

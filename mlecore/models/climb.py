@@ -1,8 +1,8 @@
-"""One climb of any built-in model, and the judgement of where it ended."""
+"""One climb of any built-in model."""
 
 import itertools
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -12,28 +12,15 @@ from mlecore.families.base import Held
 from mlecore.models.base import with_held
 from mlecore.models.coordinates import Coordinates
 from mlecore.models.model import Model
-from mlecore.models.predictors import Constant, Linear
-from mlecore.optimize.newton import (
-    LOOSE,
-    Ascent,
-    Objective,
-    Slopes,
-    eigenvalues,
-    further,
-    inverse_root,
-    is_plateau,
-    newton,
-)
+from mlecore.models.predictors import Linear
+from mlecore.models.verification import is_true_peak
+from mlecore.optimize.newton import LOOSE, Ascent, Objective, Slopes, further, newton
 
 #: (theta, its derivatives in the coordinates) -> an amount to add to the log-likelihood, with its gradient and Hessian.
 Penalty = Callable[[Floats, Floats], tuple[float, Floats, Floats]]
 
 #: A corner is rounded off less and less, each climb starting where the last ended.
 _ROUNDINGS = 10.0 ** -np.arange(1, 11)
-#: With a curvature below this in some direction, each parameter's own being 1, the top is a ridge.
-_FLAT = 1e-11
-#: A standard error this large on a log or logit scale casts doubt on a peak.
-_BROAD = 30
 
 
 @dataclass(frozen=True)
@@ -143,7 +130,7 @@ def _smooth_climb(model: Model, start: Floats, held: Held, penalty: Penalty | No
             max_steps=200 if precise else 60,
             abandon=lambda x: next(steps) > 4 and collapsed(x),
         )
-        return found, precise and found.converged and _is_peak(model, coordinates, found)
+        return found, precise and found.converged and is_true_peak(model, coordinates, found)
 
     ascent, is_peak = run(coordinates.locate(start))
     if precise and ascent.converged and not is_peak:
@@ -160,42 +147,6 @@ def _smooth_climb(model: Model, start: Floats, held: Held, penalty: Penalty | No
         return Climb(start, theta, ascent.value, settled=settled)
     information = np.zeros((theta.size,) * 2) if ascent.hessian is None else -ascent.hessian
     return Climb(start, theta, ascent.value, True, True, root=coordinates.root(information, model.on_edge(theta)))
-
-
-def _is_peak(model: Model, coordinates: Coordinates, ascent: Ascent) -> bool:
-    """Whether the top is neither a ridge, nor too broad to mean anything, nor a plateau."""
-    if ascent.hessian is None:
-        return True
-    inside = np.flatnonzero(~model.on_edge(ascent.x))
-    bend = -ascent.hessian[inside[:, None], inside]
-    scale = bend.diagonal() ** -0.5
-    if not (np.isfinite(scale).all() and eigenvalues(bend * scale * scale[:, None])[0] > _FLAT):
-        return False
-
-    def height(x: Floats) -> float:
-        return float(model.terms(coordinates.inputs(x))[0])
-
-    # A curvature so slight may be only rounding, but the heights themselves can be trusted.
-    floor = ascent.value - 1e-11 - 1e-13 * abs(ascent.value)
-    for step in _broad_steps(model, ascent.x, inside, bend):
-        if any(height(further(replace(ascent, step=step), side, coordinates.domains)) >= floor for side in (-1, 1)):
-            return False
-    return not is_plateau(ascent, height, coordinates.domains)
-
-
-def _broad_steps(model: Model, x: Floats, inside: np.ndarray, bend: Floats) -> Iterator[Floats]:
-    """A step of a few units along each log or logit scale on which the top is very broad."""
-    units, slopes = np.full(x.size, np.inf), np.ones(x.size)
-    for predictor, at in zip(model.predictors, model.places, strict=True):
-        if predictor.link.domain.bounded:
-            units[at] = math.sqrt(model.y.size)
-        elif isinstance(predictor, Constant) and predictor.parameter.domain.bounded:
-            units[at], slopes[at] = 1, predictor.parameter.domain.slopes(x[at])[0]
-    root = inverse_root(bend) / slopes[inside, None]
-    for place in np.flatnonzero(np.vecdot(root, root) > (_BROAD * units[inside]) ** 2):
-        step = np.zeros(x.size)
-        step[inside] = 3 * units[inside[place]] * (root @ root[place]) / (root[place] @ root[place])
-        yield step
 
 
 def _has_collapsed(model: Model, theta: Floats, held: Held) -> bool:

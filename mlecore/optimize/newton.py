@@ -113,15 +113,6 @@ def newton(
     return Ascent(x, value, False, step, None, decrement)
 
 
-def is_plateau(ascent: Ascent, height: Callable[[np.ndarray], float], domains: Sequence[Domain]) -> bool:
-    """Whether a climb that converged has only run out of slope: on its way to infinity, or at a point of inflection.
-
-    At a peak the last step is minute. On a plateau it is not, and a hundred such steps back is far downhill.
-    """
-    drop = ascent.value - height(further(ascent, -100, domains))
-    return not drop < 2e4 * abs(ascent.decrement) + 1e-9 + 1e-12 * abs(ascent.value)
-
-
 def further(ascent: Ascent, steps: float, domains: Sequence[Domain]) -> np.ndarray:
     """The point that lies so many of the climb's last steps beyond its end."""
     bounded = [(i, i, domain) for i, domain in enumerate(domains) if domain.bounded and ascent.step[i]]

@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 import statsmodels.api as sm
 import statsmodels.formula.api as smf
-from scipy import optimize, stats
+from scipy import optimize, special, stats
 
 import mlecore
 from mlecore import DataError
@@ -152,6 +152,14 @@ def test_the_predicted_mean_is_the_mean_and_not_the_scale(table):
     fit = mlecore.regress("life ~ x", table, "lognormal")
     expected = np.exp(fit.params["Intercept"] + fit.params["x"] * table["x"] + fit.params["sdlog"] ** 2 / 2)
     assert fit.predict()["mean"].to_numpy() == pytest.approx(expected)
+
+
+def test_a_share_that_depends_on_the_trials_uses_them(table):
+    fit = mlecore.regress("count ~ x", table, "hurdle(binomial)", trials=30)
+    p = special.expit(fit.params["Intercept"] + 2 * fit.params["x"])
+    expected = (1 - fit.params["zero"]) * p / (1 - (1 - p) ** 30)
+    assert fit.predict({"x": [2]})["mean"][0] == pytest.approx(expected)
+    assert fit.derive("mean", at={"x": 2}, method="wald").estimate == pytest.approx(expected)
 
 
 def test_a_normal_interval_for_a_new_observation_is_the_exact_one(table):
