@@ -1,7 +1,5 @@
 """The data panel of a regression, from which a step takes the marks that it has explained."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Sequence
 from typing import Any
@@ -45,7 +43,7 @@ class Scatter:
         a, b = (self.hill.peak or view.start)[:2]
         seen, line = _observed(self._dots), a + b * self._dots.rows["v"]
         # The opening guess gets room too, as long as that does not squeeze the data.
-        opening = self.link.inverse(view.start[0] + view.start[1] * self._dots.rows["v"])
+        opening = self.link.inverse(view.opening[0] + view.opening[1] * self._dots.rows["v"])
         near = Axis.around(None, seen, 0.3)
         self.y = Axis.around(
             y_label, np.r_[seen, self.link.inverse(line), np.clip(opening, near.low, near.high)], margin
@@ -113,7 +111,7 @@ class Scatter:
         """A sideways normal density at each point, with a bar as long as the point's own density."""
         x, y = self.hill.rows["v"], self.hill.rows["y"]
         reach = self.canvas.value(0.55 * np.ptp(x) / len(x) * self.hill.peak[2]) / sigma
-        at, z = self.canvas.table(at=np.repeat(x, len(_BELL)), z=np.tile(_BELL, len(x)))
+        at, z = self.canvas.table(at=x[:, None], z=_BELL)
         bell = {"strokeWidth": 1.2, "interpolate": "catmull-rom", "fill": palette.GUESS, "fillOpacity": 0.12}
         centre = self._expected(at, *self.view.point)
         self.panel.line(at + reach * np.exp(-(z**2) / 2), centre + sigma * z, palette.GUESS, at, **bell)
