@@ -62,8 +62,8 @@ class Quantity:
     def needs_trials(self, family: Family) -> bool:
         """A regression's mean is a share of the trials, which is usually the same however many there are."""
         examples = [parameter.example for parameter in family.parameters]
-        shares = [family.out_of(np.float64(trials)).mean(*examples) / trials for trials in (1, 2)]
-        return self.kind != "mean" or not np.isclose(*shares)
+        one, two = (family.out_of(np.float64(trials)).mean(*examples) / trials for trials in (1, 2))
+        return self.kind != "mean" or (family.needs_trials and not np.isclose(one, two))
 
     def domain(self, model: Model) -> Domain:
         """Where its values lie."""

@@ -49,7 +49,8 @@ def forget() -> None:
 
 
 def _take_upload(key: str) -> None:
-    if upload := st.session_state[key]:
+    # A late callback may find only a marker, left where the file was dropped.
+    if hasattr(upload := st.session_state[key], "getvalue"):
         own_table.take(OwnTable(upload.name, upload.getvalue()), Options())
         internals.drop_upload(upload.file_id)
         # A new key empties the control, so that the same file can be given again.
