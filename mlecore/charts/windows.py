@@ -86,7 +86,9 @@ def _window(landscape: Landscape, index: int, drop: float, wanted: Floats) -> Wi
         low = domain.lower
     if domain.upper_closed and domain.upper - high < 2 * room:
         high = domain.upper
-    return Window(float(low), float(high))
+    # Beyond half a turn each way, an angle only repeats itself.
+    peak, reach = landscape.peak[index], landscape.parameters[index].period / 2
+    return Window(float(max(low, peak - reach)), float(min(high, peak + reach)))
 
 
 def _end(landscape: Landscape, index: int, sign: int, drop: float) -> float:
@@ -96,7 +98,10 @@ def _end(landscape: Landscape, index: int, sign: int, drop: float) -> float:
         first = math.sqrt(2 * landscape.cov[index, index])
     else:
         size = abs(peak) or float(np.abs(landscape.rows["y"]).max()) or 1.0
-        first = abs(_edge(landscape, index, peak + sign * size * np.geomspace(1e-14, 1e18, 1024), 1.0) - peak)
+        # An estimate of 0 may be in the data's units, or in their reciprocal.
+        sizes = [size] if peak else [size, 1 / size]
+        steps = np.geomspace(max(1e-14 * min(sizes), math.ulp(0)), 1e18 * max(sizes), 1024)
+        first = abs(_edge(landscape, index, peak + sign * steps, 1.0) - peak)
     return _edge(landscape, index, peak + sign * first * math.sqrt(drop) * np.geomspace(0.01, 2.2, 127), drop)
 
 

@@ -7,7 +7,7 @@ import math
 from collections.abc import Callable
 
 import numpy as np
-from scipy.special import digamma, gammaln, xlogy, zeta
+from scipy.special import digamma, gammaln, log_expit, xlogy, zeta
 
 from mlecore.domains import Traceable, Values
 from mlecore.expressions.graph import has_exact_log, primitive
@@ -21,7 +21,7 @@ _SERIES_FROM = 30.0
 _MODEST_COUNT = 500
 
 
-def choose(condition: object, if_true: Callable[[], Values], if_false: Callable[[], Values]) -> Values:
+def choose(condition: object, if_true: Callable[[], Traceable], if_false: Callable[[], Traceable]) -> Traceable:
     """`np.where` that skips a branch that no element needs."""
     if isinstance(condition, bool | np.bool_):
         return if_true() if condition else if_false()
@@ -59,6 +59,11 @@ def log_shortfall(a: Values, b: Values, difference: Values) -> Values:
 def log_cosh(x: Values) -> Values:
     size = np.abs(x)
     return size + np.log(0.5 + 0.5 * np.exp(-2 * size))
+
+
+def softplus(x: Values, width: float) -> Values:
+    """max(x, 0), with its corner rounded off over `width`."""
+    return -width * log_expit(-x / width)
 
 
 def half_deviance(count: Values, rate: Values, exposure: Values = 1.0) -> Values:
@@ -127,3 +132,8 @@ def poisson_peak(count: Values) -> Values:
     """The Poisson log-probability of `count` when the mean equals it."""
     positive = np.maximum(count, 1)
     return np.minimum(count, 1) * -(LOG_ROOT_2PI + 0.5 * np.log(positive) + stirling_error(positive))
+
+
+def stirling_error_of_reciprocal(u: Values) -> Values:
+    """`stirling_error(1 / u)`, whose derivatives in u hold down to 0."""
+    return choose(u * _SERIES_FROM > 1, lambda: stirling_error(1 / u), lambda: u * _stirling_series(u * u))

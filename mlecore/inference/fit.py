@@ -1,9 +1,11 @@
 """A fitted model: its estimates, their uncertainty, and what can be asked of it."""
 
+import copy
 import math
 from collections.abc import Iterable, Mapping
 from functools import cached_property
 from importlib import import_module
+from operator import itemgetter
 from typing import TYPE_CHECKING, cast
 
 import numpy as np
@@ -13,7 +15,10 @@ from scipy.special import ndtri
 from mlecore.errors import DataError
 from mlecore.formatting import listed, number
 from mlecore.inference.bootstrap import REPLICATES, bootstrap_intervals
+from mlecore.inference.derived import Derived, Question
+from mlecore.inference.prediction import OBSERVATION, predictions
 from mlecore.inference.profile import Profile
+from mlecore.inference.sandwich import cluster_codes, sandwich_note, sandwich_root
 from mlecore.models.base import Maximum, Solver
 from mlecore.models.model import Model
 from mlecore.models.predictors import Linear
@@ -35,7 +40,7 @@ class Fit:
     cov : DataFrame
     loglik, aic, bic : float
     n, dropped : int
-        The rows used, and those left out for a missing value.
+        The observations used, which is the total of any weights, and the rows left out for a missing value.
     status : {"ok", "boundary"}
     notes : list of str
         Sentences that a reader of the figures needs.
@@ -46,6 +51,10 @@ class Fit:
     >>> fit.params.to_dict(), fit.se.to_dict(), fit.status
     ({'lambda': 4.0}, {'lambda': 1.0}, 'ok')
     """
+
+    is_robust = False
+    #: For a robust fit with clusters, each used row's cluster, counted from 0.
+    clusters: np.ndarray | None = None
 
     def __init__(self, solver: Solver, maximum: Maximum | None = None) -> None:
         self.solver, self.model = solver, solver.model
@@ -102,8 +111,18 @@ class Fit:
         return self.theta.size * math.log(self.n) - 2 * self.loglik if self.n else math.nan
 
     @property
+    def remarks(self) -> list[str]:
+        """The notes that are not about edges or missing values."""
+        if not self.has_rows:
+            return self.solver.remarks(self.theta)
+        held = [f"{name} = {number(value, 10)}" for name, value in self.built_in.fixed.items()]
+        known = [f"Held fixed, and not counted in the AIC: {listed(held)}."] if held else []
+        robust = [sandwich_note(self.clusters)] if self.is_robust else []
+        return [*self.built_in.observations.notes, *known, *self.solver.remarks(self.theta), *robust]
+
+    @property
     def notes(self) -> list[str]:
-        notes = self.solver.remarks(self.theta)
+        notes = self.remarks
         if edge := [name for name, se in zip(self.model.names, self._se, strict=True) if math.isnan(se)]:
             verb, pronoun = ("is", "it") if len(edge) == 1 else ("are", "them")
             notes.append(
@@ -118,7 +137,7 @@ class Fit:
     @property
     def default_method(self) -> str:
         """The method that `confint` uses unless told otherwise."""
-        return "exact" if self.solver.prefers_exact else "profile"
+        return "wald" if self.is_robust else "exact" if self.solver.prefers_exact else "profile"
 
     def confint(
         self,
@@ -148,18 +167,24 @@ class Fit:
         tail, method = tail_of(level), method or self.default_method
         wanted = self.model.names if names is None else [names] if isinstance(names, str) else list(names)
         indices = [self.index(name) for name in wanted]
+        if method != "wald":
+            self.trust_model(f"the {method} interval")
         if method == "profile":
             ends = np.array([self.profile(name).interval(level) for name in wanted])
         elif method == "wald":
             ends = (self.theta[:, None] + ndtri(tail) * self._se[:, None] * [1, -1])[indices]
         elif method == "bootstrap":
-            ends = bootstrap_intervals(self.built_in, self.theta, indices, tail, replicates, seed)
+            targets = {name: itemgetter(index) for name, index in zip(wanted, indices, strict=True)}
+            ends = bootstrap_intervals(self.built_in, self.theta, targets, tail, replicates, seed)
         elif method == "exact":
             with np.errstate(all="ignore"):
                 exact = self.solver.exact_intervals(self.theta, tail)
             if exact is None:
                 raise DataError("This model has no exact intervals. Use profile intervals.")
-            ends = np.array(exact)[indices]
+            if np.isnan(ends := np.array(exact)[indices]).any():
+                raise DataError(
+                    "The weights total too few observations for an exact interval. Give frequencies, not shares."
+                )
         else:
             raise DataError(f"There is no interval method called {method}. Choose {listed(METHODS, 'or')}.")
         return pd.DataFrame(
@@ -193,8 +218,68 @@ class Fit:
             raise DataError(f"There is no parameter called {name}. Choose {listed(names, 'or')}.")
         return names.index(name)
 
-    def predict(self, frame: object = None, level: float = 0.95) -> pd.DataFrame:
-        """A regression's mean (for binomial, the probability) with its confidence band, at new rows or those fitted.
+    def derive(
+        self,
+        expression: str,
+        level: float = 0.95,
+        method: str | None = None,
+        *,
+        at: object = None,
+        replicates: int = REPLICATES,
+        seed: int = 0,
+    ) -> Derived:
+        """Any function of the parameters, as `.estimate`, `.se`, `.lower` and `.upper`.
+
+        Parameters
+        ----------
+        expression : str
+            Arithmetic on the parameters' names. It may also use the fitted distribution's `mean`, `median`,
+            `quantile(0.9)`, `above(10)` for P(Y > 10) and `below(10)` for P(Y ≤ 10). It is never executed.
+        level : float
+        method : {"profile", "wald", "bootstrap"}, optional
+        at : mapping, optional
+            In a regression, the predictors' values for those quantities.
+        replicates, seed : int
+            For the bootstrap.
+
+        Examples
+        --------
+        >>> mlecore.fit("poisson", [3, 5, 4, 4]).derive("exp(-lambda)")
+        exp(-lambda) = 0.01832 (standard error 0.01832; 95% profile interval 0.00185 to 0.09573)
+        """
+        tail, method = tail_of(level), method or ("wald" if self.is_robust else "profile")
+        if method not in ("profile", "wald", "bootstrap"):
+            raise DataError(f"A derived quantity has no {method} interval. Choose profile, wald or bootstrap.")
+        if method != "wald":
+            self.trust_model(f"the {method} interval")
+        with np.errstate(all="ignore"):
+            asked = Question(self.solver, self.maximum, self.root, str(expression).strip(), at)
+            if asked.text in self.model.names:
+                ends = self.confint(level, method, names=asked.text, replicates=replicates, seed=seed).iloc[0]
+            elif method == "bootstrap":
+                targets = {asked.text: asked.target.value}
+                ends = bootstrap_intervals(self.built_in, self.theta, targets, tail, replicates, seed)[0]
+            else:
+                ends = [asked.end(side, -ndtri(tail), method) for side in (-1, 1)]
+            lower, upper = map(float, ends)
+            return Derived(asked.text, asked.estimate, asked.se, lower, upper, level, method)
+
+    def predict(self, frame: object = None, level: float = 0.95, of: str = "mean") -> pd.DataFrame:
+        """The fitted mean (for a binomial regression, the probability), with its confidence band.
+
+        Parameters
+        ----------
+        frame : DataFrame or dict of columns, optional
+            New rows. By default those fitted, or one row for a sample.
+        level : float
+        of : str
+            "mean", "median", "quantile(0.9)", "above(10)" or "below(10)", as in `derive`. With "observation", the
+            ends are those of an interval for a new value, beside the fitted median.
+
+        Returns
+        -------
+        DataFrame
+            The columns are mean (for anything else, estimate), lower and upper.
 
         Examples
         --------
@@ -202,21 +287,43 @@ class Fit:
         >>> fit.predict({"x": [4]}).round(1).values
         array([[32. , 15. , 68.3]])
         """
-        linear, multiplier = self.regression, self.solver.multiplier(tail_of(level))
-        X, offset = (linear.X, linear.offset) if frame is None else linear.new_rows(frame)
-        index = (
-            self.built_in.observations.rows
-            if frame is None
-            else frame.index
-            if isinstance(frame, pd.DataFrame)
-            else None
-        )
+        if of == OBSERVATION:
+            self.trust_model("an interval for a new observation")
+        tail = tail_of(level)
+        multiplier = -ndtri(tail) if self.is_robust else self.solver.multiplier(tail)
         with np.errstate(all="ignore"):
-            eta = X @ self.theta[: linear.k] + (0.0 if offset is None else offset)
-            blocks = (X[i : i + 2**13] for i in range(0, max(len(X), 1), 2**13))
-            reach = multiplier * np.concatenate([np.linalg.norm(x @ self.root[: linear.k], axis=1) for x in blocks])
-            ends = {"mean": eta, "lower": eta - reach, "upper": eta + reach}
-            return pd.DataFrame({name: linear.link.inverse(value) for name, value in ends.items()}, index)
+            return predictions(self.built_in, self.theta, self.root, frame, of, tail, multiplier)
+
+    def robust(self, cluster: object = None) -> "Fit":
+        """The same fit with sandwich standard errors, which hold when the model's spread is wrong.
+
+        Its intervals and tests are Wald's, since the others take the whole model on trust.
+
+        Parameters
+        ----------
+        cluster : str or array_like, optional
+            A column's name, or a label for each row. Rows with the same label need not be independent.
+
+        Examples
+        --------
+        >>> mlecore.fit("poisson", [0, 0, 8, 8]).robust().se.round(6).to_dict()
+        {'lambda': 2.0}
+        """
+        model, other = self.built_in, copy.copy(self)
+        other.is_robust, other.clusters = True, None if cluster is None else cluster_codes(model, cluster)
+        with np.errstate(all="ignore"):
+            root = self.solver.covariance_root(self.theta) if self.maximum.root is None else self.maximum.root
+            other.root = sandwich_root(model, self.theta, root, other.clusters)
+        other._se = np.linalg.norm(other.root, axis=1)
+        return other
+
+    def trust_model(self, what: str) -> None:
+        """Refuse, for a robust fit, something that holds only if the whole model is right."""
+        if self.is_robust:
+            raise DataError(
+                f"Robust standard errors allow for a wrong model, and {what} does not. Use Wald intervals and "
+                "wald_test, or the fit without robust."
+            )
 
     def plot(self, kind: str | None = None) -> "ChartType":
         """An Altair chart, to show, restyle or save.

@@ -5,7 +5,7 @@ import math
 from collections.abc import Callable
 
 import numpy as np
-from scipy.special import ndtri
+from scipy.special import chdtri
 
 from mlecore.errors import NoMaximumError
 from mlecore.models.base import Maximum, Solver
@@ -32,6 +32,7 @@ class Profile:
         self._free = np.array([domain.to_free(x) for domain, x in zip(self.domains, maximum.theta, strict=True)])
         #: How far the lower end lay, on the free scale, while the upper one is being sought.
         self._reach = math.nan
+        self._period = model.parameters[index].period
         self._edge = bool(model.on_edge(maximum.theta).any())
 
     def at(self, value: float) -> Maximum:
@@ -41,7 +42,7 @@ class Profile:
 
     def interval(self, level: float) -> tuple[float, float]:
         """The values on each side at which twice the drop from the maximum first reaches the χ² quantile."""
-        cut = -float(ndtri((1 - level) / 2))
+        cut = math.sqrt(chdtri(self.solver.degrees_of_freedom(self.index), 1 - level))
         with np.errstate(all="ignore"):
             return self._end(-1, cut), self._end(1, cut)
 
@@ -68,7 +69,14 @@ class Profile:
         limit = self.domain.upper if side > 0 else self.domain.lower
         if self.estimate == limit:
             return limit
-        end, last = self._search(side, cut, limit, thorough=self._edge)
+        limit = self.estimate + side * self._period / 2 if self._period < math.inf else limit
+        try:
+            end, last = self._search(side, cut, limit, thorough=self._edge)
+        except NoMaximumError:
+            # The ridge ended before it had dropped far enough, so nothing on this side is ruled out.
+            if self.solver.ridges_may_end:
+                return limit
+            raise
         # The quick search follows one ridge. If it fell off, or another is higher where it ended, look at them all.
         if self.solver.several_peaks and not self._edge and end != limit:
             best = max(last.loglik, self._from_other_starts(last))
@@ -108,28 +116,36 @@ class Profile:
                     break
         guess = cut * self._se if 0 < self._se < math.inf else 1.0
         farthest = _FARTHEST_FREE if self.domain.bounded else 1e12 * max(guess, abs(origin))
+        farthest = min(farthest, self._period / 2)
 
         def position(distance: float) -> float:
             return float(self.domain.shift(origin, side * distance))
 
         # To first order, one end falls short of the parabola's by as much as the other overshoots it.
         first = 2 * guess - self._reach if 0.7 * guess < self._reach < 1.3 * guess else guess
-        first = min(first, 2.0) if self.domain.bounded else first
+        first = min(first, 2.0 if self.domain.bounded else farthest)
         slope = 1 / self._se if self._se > 0 else math.nan
-        reach = _crossing(lambda d: height(position(d)) - cut, origin_height - cut, slope, first, farthest, position)
+        stride = 3.0 if self.domain.bounded and self._se > 0 else math.inf
+        reach = crossing(
+            lambda d: height(position(d)) - cut, origin_height - cut, slope, first, farthest, position, stride
+        )
         self._reach = reach if reach and side < 0 else math.nan
         return (limit if reach is None else position(reach)), last
 
 
-def _crossing(
+def crossing(
     excess: Callable[[float], float],
     at_zero: float,
     slope: float,
     guess: float,
     farthest: float,
     position: Callable[[float], float],
+    stride: float = math.inf,
 ) -> float | None:
-    """Where `excess` rises through 0, by secant steps kept inside a bracket; None if it has not by `farthest`."""
+    """Where `excess` rises through 0, by secant steps kept inside a bracket; None if it has not by `farthest`.
+
+    The first steps outwards are no longer than `stride`.
+    """
     inside, outside = 0.0, math.inf
     before, before_excess, x = 0.0, at_zero, guess
     for step in range(_MOST_STEPS):
@@ -141,6 +157,14 @@ def _crossing(
         if inside >= farthest:
             return None
         rise = found - before_excess
+        # Far out, a profile that has levelled off will not cross, and the arithmetic there is soon mere rounding.
+        if (
+            outside == math.inf
+            and x * slope > -3 * at_zero
+            and x - before >= min(stride, before)
+            and abs(rise) < -0.01 * found
+        ):
+            return None
         target = x - found * (x - before) / rise if rise and math.isfinite(rise) else math.nan
         if step == 0 and abs(found) < -0.3 * at_zero:
             # The `slope` at 0 is known too, and the parabola that has it aims better than the secant.
@@ -152,7 +176,7 @@ def _crossing(
         ):
             return target if inside <= target <= outside else x
         if outside == math.inf:
-            target = min(target if target > x else math.inf, 3 * x if step < 12 else 100 * x, farthest)
+            target = min(target if target > x else math.inf, min(3 * x, x + stride) if step < 12 else 100 * x, farthest)
         elif not inside < target < outside or (step > 8 and step % 2):
             target = (inside + outside) / 2 if inside else outside / 16
             if position(target) in (position(inside), position(outside)):

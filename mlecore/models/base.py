@@ -58,6 +58,8 @@ class Solver(ABC):
     model: Likelihood
     #: Whether a climb from a nearby point can miss the highest peak, so that `maximise` must look further.
     several_peaks = False
+    #: Whether a profile's ridge can run into a spike or off to infinity, where no held fit settles.
+    ridges_may_end = False
     #: Whether `exact_intervals` exist and are the best there are.
     prefers_exact = False
 
@@ -89,6 +91,10 @@ class Solver(ABC):
     def exact_intervals(self, theta: Floats, tail: Values) -> Intervals | None:
         """A (lower, upper) for each parameter that leaves probability `tail` on each side, if there is a formula."""
         return None
+
+    def degrees_of_freedom(self, index: int) -> int:
+        """Of the χ² distribution that twice the drop has, when one parameter is held at its true value."""
+        return 1
 
     def multiplier(self, tail: Values) -> Values:
         """How many standard errors the interval for a fitted mean reaches on each side."""

@@ -25,18 +25,23 @@ LOOSE = 1e-6
 
 _NEAR = 1e-4
 _LONGEST_FREE_STEP = 4.0
+_MOST_IDLE_STEPS = 10
 _SHORTENINGS = (2.0, 4.0, 8.0, 16.0, *(10.0**power for power in range(2, 40)))
 
 
 @dataclass(frozen=True)
 class Ascent:
-    """Where a climb ended. `step` is the next Newton step and `hessian` the last curvature, both for all of x."""
+    """Where a climb ended. `step` is the next Newton step and `hessian` the last curvature, both for all of x.
+
+    `decrement` is about twice what was left to gain.
+    """
 
     x: np.ndarray
     value: float
     converged: bool
     step: np.ndarray
     hessian: np.ndarray | None = None
+    decrement: float = math.inf
 
 
 def newton(
@@ -64,7 +69,7 @@ def newton(
     bounded = [(j, i, domains[i]) for j, i in enumerate(free) if domains[i].bounded]
     chosen, block = _indices(tuple(free))
     value, slopes = objective(x)
-    step, previous = np.zeros(x.size), math.inf
+    step, previous, idle = np.zeros(x.size), math.inf, 0
     if not free or not math.isfinite(value):
         return Ascent(x, value, not free and not math.isnan(value), step)
 
@@ -83,9 +88,9 @@ def newton(
                     hooks: Any = {"abandon": abandon, "negligible": negligible, "restless": restless}
                     return newton(objective, edge, domains, fixed, tolerance=tolerance, radius=radius, **hooks)
             if done and not (restless and restless(x, step)):
-                return Ascent(_moved(x, step, bounded), value + decrement / 2, True, step, hessian)
+                return Ascent(_moved(x, step, bounded), value + decrement / 2, True, step, hessian, decrement)
         if concave and 0.25 * previous < decrement < 1 and _within_rounding(x, step, bounded, bend, free, tolerance):
-            return Ascent(x, value, True, step, hessian)
+            return Ascent(x, value, True, step, hessian, decrement)
 
         noise = 1e-13 * abs(value) + (1e-7 if near else 1e-13)
         for move in _ever_shorter(direction, gradient, bend, bounded, radius):
@@ -96,12 +101,22 @@ def newton(
                 break
         else:
             break
+        is_idle = trial_value - value < max(tolerance / 10, 1e-11 + 1e-14 * abs(value))
+        idle = idle + 1 if is_idle and not (restless or (near and decrement < previous / 2)) else 0
         x, value, slopes, previous = trial, trial_value, trial_slopes, decrement
         if radius and move is not direction:
             radius = 30 * math.sqrt(move @ move)
+        if idle == _MOST_IDLE_STEPS:
+            return Ascent(x, value, False, step, None, 0.0)
         if abandon and abandon(x):
             break
-    return Ascent(x, value, False, step)
+    return Ascent(x, value, False, step, None, decrement)
+
+
+def further(ascent: Ascent, steps: float, domains: Sequence[Domain]) -> np.ndarray:
+    """The point that lies so many of the climb's last steps beyond its end."""
+    bounded = [(i, i, domain) for i, domain in enumerate(domains) if domain.bounded and ascent.step[i]]
+    return _moved(ascent.x, steps * ascent.step, bounded)
 
 
 def inverse_root(information: np.ndarray) -> np.ndarray:

@@ -1,0 +1,94 @@
+"""Any function of the parameters, with its standard error and its interval."""
+
+import math
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from scipy.special import chdtri, ndtr
+
+from mlecore.domains import Floats
+from mlecore.errors import DataError
+from mlecore.formatting import estimate, number
+from mlecore.inference.derived_profile import DerivedProfile
+from mlecore.inference.quantities import Quantity, check_mean
+from mlecore.inference.targets import quantities_in, target_of
+from mlecore.models.base import Maximum, Solver
+from mlecore.models.model import Model
+
+
+@dataclass(frozen=True)
+class Derived:
+    """`se` is by the delta method, and the interval from `lower` to `upper` by `method`."""
+
+    expression: str
+    estimate: float
+    se: float
+    lower: float
+    upper: float
+    level: float
+    method: str
+
+    def __repr__(self) -> str:
+        spread = self.se if self.se > 0 else self.upper - self.lower
+        value, lower, upper = (estimate(x, spread) for x in (self.estimate, self.lower, self.upper))
+        kind = f"{100 * self.level:g}% {self.method.replace('wald', 'Wald')} interval"
+        return f"{self.expression} = {value} (standard error {number(self.se)}; {kind} {lower} to {upper})"
+
+
+class Question:
+    """`text`, asked of a fit. The caller silences floating-point warnings."""
+
+    def __init__(self, solver: Solver, maximum: Maximum, root: Floats, text: str, at: object) -> None:
+        self._fit, self._at, model = (solver, maximum, root), at, solver.model
+        self.text, self.target, quantities = text, target_of(text, model, at), quantities_in(text, model)
+        self._stepped: dict[str, Quantity] = {}
+        if isinstance(model, Model):
+            self._family = model.family
+            self._stepped = {word: asked for word, asked in quantities.items() if asked.is_stepped(model.family)}
+            if "mean" in quantities:
+                check_mean(model, maximum.theta)
+        self.estimate = self.target.value(maximum.theta)
+        if math.isnan(self.estimate):
+            raise DataError(f"{text} has no value at the estimates. Look for a log or root out of range, or 0 / 0.")
+        is_flat = self._stepped and (self._family.discrete or self.estimate == 0)
+        self.se = math.nan if is_flat or math.isinf(self.estimate) else self.target.se(maximum.theta, root)
+
+    @cached_property
+    def _profile(self) -> DerivedProfile:
+        return DerivedProfile(*self._fit, self.target)
+
+    def end(self, side: int, cut: float, method: str) -> float:
+        """The lower (−1) or upper (1) end of a Wald or profile interval, where the signed root reaches `cut`."""
+        if self.text in self._stepped and (math.isnan(self.se) or (side < 0 and self._may_be_zero(cut, method))):
+            return self._stepped_end(side, cut, method) if math.isnan(self.se) else 0.0
+        if (self._stepped and self.text not in self._stepped) or math.isinf(self.estimate):
+            cause = "moves in jumps" if self._stepped else "is infinite at the estimates"
+            raise DataError(f"{self.text} {cause}, so it has no {method} interval. Ask for a simpler quantity.")
+        return self.estimate + side * cut * self.se if method == "wald" else self._profile.end(side, self._wider(cut))
+
+    def _wider(self, cut: float) -> float:
+        """A function of sharp limits alone has no χ² rule, but 2 degrees of freedom for each bound its drop."""
+        model, used = self._fit[0].model, self.target.matrix.any(0)
+        limits = model.limits if isinstance(model, Model) else []
+        if not limits or np.delete(used, limits).any():
+            return cut
+        return math.sqrt(chdtri(2 * used.sum(), 2 * ndtr(-cut)))
+
+    def _may_be_zero(self, cut: float, method: str) -> bool:
+        return Question(*self._fit, "below(0)", self._at).end(1, cut, method) >= self._stepped[self.text].at
+
+    def _stepped_end(self, side: int, cut: float, method: str) -> float:
+        """The first value at which the other end of the distribution function's interval reaches the share."""
+        quantile, family = self._stepped[self.text], self._family.out_of(np.max(self._family.trials))
+
+        def bound(y: float) -> float:
+            if not family.support.lower <= y < min(family.largest, 1e100):
+                return float(y > 0)
+            below = Question(*self._fit, f"below({float(y)!r})", self._at)
+            # Where the estimate already lies on the bound's side of the share, it decides.
+            if (below.estimate >= quantile.at) == (side < 0) or below.estimate in (0, 1):
+                return below.estimate
+            return below.end(-side, cut, method)
+
+        return float(quantile.inverted(family, np.vectorize(bound)))
