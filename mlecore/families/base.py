@@ -125,6 +125,8 @@ class Family(ABC):
     #: Values of the other parameters at which a regression's coefficients are fitted first.
     pilot: tuple[float, ...] = ()
     least_squares = False
+    #: Whether it is normal on some scale, where Student's t gives exact intervals for a new value.
+    is_gaussian = False
 
     def __repr__(self) -> str:
         return f"<{self.title} family>"
@@ -156,6 +158,10 @@ class Family(ABC):
     @property
     def discrete(self) -> bool:
         return self.support.whole
+
+    @property
+    def is_circular(self) -> bool:
+        return self.parameters[0].period < math.inf
 
     @property
     def largest(self) -> Values:

@@ -47,7 +47,7 @@ class Normal(Family):
     prefers_exact = True
     recipe = normal_recipe("y", "mu", "sigma")
     link = IDENTITY
-    least_squares = True
+    least_squares = is_gaussian = True
 
     def log_density(self, y: Values, mu: Values, sigma: Values) -> Values:
         return -0.5 * np.square((y - mu) / sigma) - np.log(sigma) - LOG_ROOT_2PI

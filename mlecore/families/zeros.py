@@ -157,6 +157,8 @@ class ZeroInflated(_WithZeros):
 
     def remarks(self, sample: Sample, *estimates: float) -> list[str]:
         remarks = self.base.remarks(sample, *estimates[:-1]) if self.discrete else []
+        if remarks and estimates[-1] > 0:
+            remarks[0] = f"Apart from the extra zeros: {remarks[0][0].lower()}{remarks[0][1:]}"
         if estimates[-1] == 0:
             remarks.append(
                 f"There are no more zeros than the {self.base.adjective} family expects, so zero is 0 and the fit is "

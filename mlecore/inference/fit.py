@@ -125,9 +125,10 @@ class Fit:
         notes = self.remarks
         if edge := [name for name, se in zip(self.model.names, self._se, strict=True) if math.isnan(se)]:
             verb, pronoun = ("is", "it") if len(edge) == 1 else ("are", "them")
+            bounds = "The plain fit’s intervals" if self.is_robust else "The intervals still"
             notes.append(
                 f"{listed(edge)} {verb} on the edge of what is possible, where curvature gives no standard error. "
-                f"The intervals still bound {pronoun}."
+                f"{bounds} bound {pronoun}."
             )
         if self.dropped:
             rows = "1 row was" if self.dropped == 1 else f"{self.dropped:,} rows were"

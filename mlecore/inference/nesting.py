@@ -42,7 +42,10 @@ def edges_between(small: Model, large: Model) -> float:
         raise not_nested(f"the {inner.adjective} family is not a special case of the {outer.adjective}")
     for name, value in large.fixed.items():
         if small.fixed.get(name) != value and not any(name in map(p.name_of, p.held) for p in _linear(large)):
-            raise not_nested(f"only the larger one has {name} fixed at {number(value)}")
+            raise DataError(
+                f"Only the larger model has {name} fixed at {number(value)}, so it may not be nested around the "
+                "smaller. Fit both with the same family and the same fixed values, or compare them by AIC."
+            )
     for index, parameter in enumerate(inner.others if small.regression else inner.parameters, bool(small.regression)):
         if (held := small.fixed.get(parameter.name)) is not None and parameter.name not in large.fixed:
             edges += math.inf if index in inner.limits else not parameter.domain.lower < held < parameter.domain.upper

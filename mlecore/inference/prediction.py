@@ -2,13 +2,14 @@
 
 import numpy as np
 import pandas as pd
-from scipy.special import stdtrit
+from scipy.special import expit, ndtri, stdtrit
 
 from mlecore.domains import Floats, Traceable, Values
+from mlecore.errors import DataError
 from mlecore.expressions.derivatives import derivative
 from mlecore.expressions.graph import Node, as_node, evaluate, substituted, variable
 from mlecore.families.tails import count_quantile, first_float
-from mlecore.inference.quantities import NewRows, Quantity, check_mean
+from mlecore.inference.quantities import NewRows, Quantity
 from mlecore.models.model import Model
 from mlecore.models.observations import take
 from mlecore.models.predictors import Constant
@@ -48,13 +49,16 @@ class Block:
         if quantity.is_stepped(family):
             cdf = np.exp(model.family.out_of(variable("trials")).log_tail(variable("y"), *self._arguments()))
             return [value, *(self._stepped(quantity, as_node(cdf), side * multiplier) for side in (1, -1))]
-        if model.regression and substituted(graph, {variable("trials"): 1}) is link.inverse(eta):
-            reach = multiplier * self.se(eta)
-            return [value, *(link.inverse(self.inputs[0] + side * reach) for side in (-1, 1))]
         domain = quantity.domain(model)
+        if model.regression and substituted(graph, {variable("trials"): 1}) is link.inverse(eta):
+            ends = (link.inverse(self.inputs[0] + side * multiplier * self.se(eta)) for side in (-1, 1))
+            return [value, *(np.clip(end, domain.lower, domain.upper) for end in ends)]
+        if quantity.is_tail:
+            centre, reach = self.value(odds := quantity.log_odds(model)), multiplier * self.se(odds)
+            return [value, *(np.where(np.isinf(centre), np.nan, expit(centre + side * reach)) for side in (-1, 1))]
         reach = multiplier * self.se(graph) / domain.slopes(value)[0]
         at_end = (value == domain.lower) | (value == domain.upper)
-        return [value, *(np.where(at_end, value, domain.shift(value, side * reach)) for side in (-1, 1))]
+        return [value, *(np.where(at_end, np.nan, domain.shift(value, side * reach)) for side in (-1, 1))]
 
     def _arguments(self) -> tuple[Traceable, ...]:
         return self.model.from_inputs([variable(name) for name in self._names])
@@ -70,12 +74,17 @@ class Block:
     def observation(self, tail: float) -> list[Traceable]:
         """The fitted median, and the ends that a new value falls beyond with probability `tail` each."""
         model, family = self.model, self.family
-        median = family.quantile(0.5, *model.from_inputs(self.inputs))
-        if family.least_squares and model.is_usual:
+        centre, *others = model.from_inputs(self.inputs)
+        if family.is_gaussian and model.is_usual:
             df = model.n - len(model.parameters) + 1
             spread = np.hypot(np.linalg.norm(self.moves[0], axis=1), self.inputs[1]) * np.sqrt(model.n / df)
-            return [median, *(median + side * stdtrit(df, tail) * spread for side in (1, -1))]
-        arguments = model.from_inputs(self._plausible())
+            spread *= stdtrit(df, tail) / ndtri(tail)
+            return [family.quantile(share, centre, spread) for share in (0.5, tail, 1 - tail)]
+        # An angle is measured from its mean direction, so that its interval may cross the cut at π.
+        turn = centre if family.is_circular else 0.0
+        median = family.quantile(0.5, centre - turn, *others)
+        first, *rest = model.from_inputs(self._plausible())
+        arguments = first - turn, *rest
 
         def cdf(y: Values) -> Values:
             shares = family.cdf(y, *arguments)
@@ -87,7 +96,7 @@ class Block:
             each = family.quantile(share, *arguments)
             return first_float(lambda y: np.asarray(cdf(y) >= share), np.fmin.reduce(each), np.fmax.reduce(each))
 
-        return [median, quantile(tail), quantile(1 - tail)]
+        return [turn + value for value in (median, quantile(tail), quantile(1 - tail))]
 
     def _plausible(self) -> list[Values]:
         """Each input at twice as many points as there are inputs, which together have the estimates' covariance."""
@@ -99,13 +108,28 @@ class Block:
         return [d.shift(x, step) if d else x + step for d, x, step in zip(domains, self.inputs, steps, strict=True)]
 
 
+def _check_observation(model: Model, theta: Floats) -> None:
+    if model.family.is_circular:
+        Quantity("mean").check(model, theta)
+    if model.limits:
+        raise DataError(
+            "A new value may fall beyond a fitted limit, and a limit has no standard error to say how far. Use derive "
+            "for the interval of quantile(0.025) or quantile(0.975)."
+        )
+
+
 def predictions(
     model: Model, theta: Floats, root: Floats, frame: object, of: str, tail: float, multiplier: Values
 ) -> pd.DataFrame:
     """A confidence band reaches `multiplier` standard errors on each side."""
     quantity = None if of == OBSERVATION else Quantity.read(of)
-    if is_mean := quantity == Quantity("mean"):
-        check_mean(model, theta)
+    is_mean = quantity == Quantity("mean")
+    if np.isnan(multiplier) or (not quantity and model.n < len(model.parameters)):
+        raise DataError("The weights total too few observations for an interval. Give frequencies, not shares.")
+    if quantity:
+        quantity.check(model, theta)
+    else:
+        _check_observation(model, theta)
     rows = NewRows.of(model, frame, with_trials=not quantity or quantity.needs_trials(model.family))
     # A parameter on an edge counts as known, unless nothing else is estimated.
     edge, found = model.on_edge(theta), []
@@ -113,7 +137,7 @@ def predictions(
     for first in range(0, max(len(rows), 1), _BLOCK):
         block = Block(model, theta, known, rows, slice(first, first + _BLOCK))
         figures = np.array(block.band(quantity, multiplier) if quantity else block.observation(tail))
-        found.append(np.where(np.isnan(block.inputs).any(0), np.nan, figures))
+        found.append(np.where(model.are_possible(block.inputs), figures, np.nan))
     index = frame.index if isinstance(frame, pd.DataFrame) else None
     index = model.observations.rows if frame is None and model.regression else index
     return pd.DataFrame(np.hstack(found).T, index, ["mean" if is_mean else "estimate", "lower", "upper"])

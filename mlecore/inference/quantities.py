@@ -9,12 +9,13 @@ from functools import lru_cache
 
 import numpy as np
 
-from mlecore.domains import PROBABILITY, Domain, Floats, Traceable, Values
+from mlecore.domains import PROBABILITY, REAL, Domain, Floats, Traceable, Values
 from mlecore.errors import DataError
 from mlecore.expressions.derivatives import derivative
 from mlecore.expressions.graph import Function, Node, as_node, evaluate, primitive, variable
 from mlecore.families import Family
 from mlecore.families.links import Link
+from mlecore.families.mixture import Mixture
 from mlecore.families.tails import count_quantile, first_float
 from mlecore.formatting import number
 from mlecore.models.model import Model
@@ -49,6 +50,28 @@ class Quantity:
             )
         return cls(found["call"], float(found["number"]))
 
+    @property
+    def is_tail(self) -> bool:
+        return self.kind in ("above", "below")
+
+    def check(self, model: Model, theta: Floats) -> None:
+        """Refuse what the fitted distribution does not have."""
+        family = model.family
+        if family.is_circular and (self.kind == "quantile" or (self.kind == "mean" and isinstance(family, Mixture))):
+            raise DataError(
+                "Angles go round a circle, which has no first or last value to count from. Ask for a direction’s "
+                "own parameter, or for below(1), the share from −π up to that angle."
+            )
+        if self.kind == "mean" and not np.isfinite(family.mean(*np.array(model.typical(theta)))).all():
+            raise DataError(
+                f"The fitted {family.adjective} distribution has tails too heavy to have a mean. Ask for its median."
+            )
+
+    def log_odds(self, model: Model) -> Node:
+        """Of a tail, with all its digits however near the probability is to 0 or 1."""
+        other = replace(self, kind="below" if self.kind == "above" else "above")
+        return as_node(np.log(self.graph(model)) - np.log(other.graph(model)))
+
     def graph(self, model: Model) -> Node:
         """In the model's inputs, and the trials."""
         family, inputs = model.family.out_of(variable("trials")), [*map(variable, input_names(len(model.predictors)))]
@@ -67,9 +90,9 @@ class Quantity:
 
     def domain(self, model: Model) -> Domain:
         """Where its values lie."""
-        is_share = self.kind in ("above", "below") or (
-            self.kind == "mean" and model.regression and model.family.needs_trials
-        )
+        if model.family.is_circular and not self.is_tail:
+            return REAL
+        is_share = self.is_tail or (self.kind == "mean" and model.regression and model.family.needs_trials)
         return PROBABILITY if is_share else replace(model.family.support, whole=False)
 
     def is_stepped(self, family: Family) -> bool:
@@ -81,13 +104,6 @@ class Quantity:
         if family.discrete:
             return count_quantile(np.full(shape, self.at), cdf, family.largest)
         return first_float(lambda y: np.asarray(cdf(y) >= self.at), np.zeros(shape), family.largest)
-
-
-def check_mean(model: Model, theta: Floats) -> None:
-    if not np.isfinite(model.family.mean(*np.array(model.typical(theta)))).all():
-        raise DataError(
-            f"The fitted {model.family.adjective} distribution has tails too heavy to have a mean. Ask for its median."
-        )
 
 
 @lru_cache(64)
@@ -138,6 +154,9 @@ class NewRows:
             for p in model.predictors
         ]
         return cls([X for X, _ in parts], [0.0 if offset is None else offset for _, offset in parts], trials)
+
+    def inputs(self, model: Model, theta: Floats) -> list[Floats]:
+        return [X @ theta[at] + offset for X, offset, at in zip(self.X, self.offsets, model.places, strict=True)]
 
     def __len__(self) -> int:
         return len(self.X[0])

@@ -8,6 +8,7 @@ from mlecore.errors import DataError
 from mlecore.formatting import counted
 from mlecore.models.model import Model
 from mlecore.models.observations import take
+from mlecore.models.values import check_same_order
 from mlecore.tables.columns import column_of, usable
 
 _FEW_CLUSTERS = 40
@@ -20,6 +21,8 @@ def cluster_codes(model: Model, cluster: object) -> np.ndarray:
         labels = usable(column_of(model.regression.variables.frame, cluster))
     elif np.ndim(cluster) == 1:  # type: ignore[arg-type]
         labels = pd.Series(cluster)
+        if isinstance(cluster, pd.Series) and model.regression:
+            check_same_order(model.regression.variables.frame.index, cluster, "clusters")
     else:
         raise DataError("Give cluster as one label for each value, or in a regression as the name of a column.")
     if len(labels) != (size := model.y.size if used is None else used.size):
@@ -46,7 +49,14 @@ def sandwich_root(model: Model, theta: Floats, root: Floats, codes: np.ndarray |
     elif weights is not None:
         scores /= np.sqrt(weights)[:, None]
     spreads, axes = np.linalg.eigh(scores.T @ scores)
-    return root @ (axes * np.sqrt(spreads.clip(0)))
+    robust = root @ (axes * np.sqrt(spreads.clip(0)))
+    if (vanished := np.vecdot(robust, robust) < 1e-10 * np.vecdot(root, root)).any():
+        unit = "row" if codes is None else "cluster"
+        raise DataError(
+            f"No {unit} pulls {model.names[vanished.argmax()]} either way, so its robust standard error would be 0. "
+            f"This happens when a predictor singles out each {unit}. Use more {unit}s within each group."
+        )
+    return robust
 
 
 def sandwich_note(codes: np.ndarray | None) -> str:

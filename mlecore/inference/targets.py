@@ -8,6 +8,7 @@ from collections.abc import Mapping
 from itertools import combinations_with_replacement
 
 import numpy as np
+import pandas as pd
 
 from mlecore.domains import Floats
 from mlecore.errors import DataError
@@ -82,15 +83,31 @@ def target_of(text: str, model: Likelihood, at: object = None) -> Target:
         for name, X, offset, place in zip(inputs, rows.X, rows.offsets, model.places, strict=True):
             features[name] = X[0] @ np.eye(len(names))[place], float(np.ravel(offset)[0])
     elif at is not None:
-        raise DataError("at is for a regression’s mean, median, quantile(0.9), above(10) or below(10). Leave it out.")
+        hidden = [word for word in ("mean", "median") if word in names and word in text]
+        cause = f"Here {hidden[0]} is a parameter’s name. Rename that column, or leave at out." if hidden else ""
+        raise DataError(
+            f"at is for a regression’s mean, median, quantile(0.9), above(10) or below(10). {cause or 'Leave it out.'}"
+        )
     replacements = {variable(slots.get(name, name)): meaning for name, meaning in (meanings | fixed).items()}
     return Target(substituted(graph, replacements), features, trials)
+
+
+def check_possible(model: Model, theta: Floats, at: object) -> None:
+    if not model.regression:
+        return
+    if np.isnan(inputs := _one_row(model, at, False).inputs(model, theta)).any():
+        raise DataError("A predictor in at is missing, or its formula has no value there. Give each one a value.")
+    if not model.are_possible(inputs).all():
+        raise DataError(
+            f"There the formula gives a value that no {model.family.adjective} distribution has, such as a mean or a "
+            "probability out of range. Ask nearer the data, or use a link that keeps it in range."
+        )
 
 
 def _one_row(model: Model, at: object, with_trials: bool) -> NewRows:
     if not model.regression:
         return NewRows.of(model, at)
-    frame = {name: np.ravel(value) for name, value in at.items()} if isinstance(at, Mapping) else at
+    frame = {name: np.ravel(value) for name, value in at.items()} if isinstance(at, Mapping | pd.Series) else at
     formulas = [predictor for predictor in model.predictors if isinstance(predictor, Linear)]
     needed = [name for p in formulas for name in p.columns_of(*p.formula.factors, p.formula.offset)]
     if at is None and needed:

@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import cast
 
 import numpy as np
+import pandas as pd
 
 from mlecore.domains import Floats, Values
 from mlecore.errors import DataError, NotIdentifiedError
@@ -19,7 +20,7 @@ from mlecore.models.model import Model
 from mlecore.models.observations import Observations
 from mlecore.models.predictors import Constant, Fixed, Linear, Predictor
 from mlecore.models.recorded import Recorded, observed
-from mlecore.models.values import is_censored_data, numbers, numbers_or_ends, open_ends
+from mlecore.models.values import check_same_order, is_censored_data, numbers, numbers_or_ends, open_ends
 from mlecore.models.variables import Categories, Column, Variables
 from mlecore.tables.censoring import Ends
 
@@ -40,6 +41,8 @@ def sample_model(
     def read(given: object, role: str, is_end: bool) -> Values:
         if isinstance(given, str):
             raise DataError(f"Give the {role} as a number, such as 10, or as one number for each value.")
+        if isinstance(values, pd.Series) and isinstance(given, pd.Series):
+            check_same_order(values.index, given, role)
         array = (open_ends if is_end else numbers)(given)
         if array.size > 1 and is_censored_data(values):
             raise DataError("SciPy’s CensoredData does not keep the order of its values. Give them with upper instead.")

@@ -148,6 +148,11 @@ class Model(Likelihood):
     def from_inputs(self, inputs: Sequence[Traceable]) -> Point:
         return arguments_of(self.family, self.links, bool(self.regression), inputs)
 
+    def are_possible(self, inputs: Sequence[Values]) -> np.ndarray:
+        """Where the family has such parameters. A link such as the identity can reach others."""
+        pairs = zip(self.family.parameters, self.from_inputs(inputs), strict=True)
+        return np.all(np.broadcast_arrays(*((x >= p.domain.lower) & (x <= p.domain.upper) for p, x in pairs)), 0)
+
     def loglik(self, theta: ArrayLike) -> float:
         with np.errstate(all="ignore"):
             return float(np.fmax(self.terms(self.inputs(theta))[0], -np.inf))

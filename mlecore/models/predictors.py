@@ -98,7 +98,7 @@ class Linear:
 
     def new_rows(self, frame: object) -> tuple[Floats, Floats | None]:
         """X and the offset for other rows."""
-        variables = Variables(frame)
+        variables = self.variables.for_new_rows(frame)
         offset = variables.numbers(self.formula.offset) if self.formula.offset else None
         with np.errstate(all="ignore"):
             if self.held:

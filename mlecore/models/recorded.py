@@ -127,7 +127,7 @@ def _censored(found: Observations, family: Family, ends: Ends, rows: Rows) -> Ob
     else:
         low = np.where(~strict & (lower == 0), -np.inf, lower) if family.has_zeros else lower
         high = np.where(strict & (upper == 0), -1, upper) if family.has_zeros else upper
-    if family.parameters[0].period < np.inf:
+    if family.is_circular:
         whole = np.isinf(low) | np.isinf(high)
         for end in (low, high):
             family.check(np.where(np.isinf(end), 0, end), rows)

@@ -1,6 +1,5 @@
 """Where the climbs of any built-in model begin."""
 
-import math
 from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
@@ -27,7 +26,7 @@ def starts(model: Model, held: Held) -> Iterator[list[Floats]]:
     family, centres = model.family, model.family.centres
     offset = np.zeros(model.y.size) if linear.offset is None or linear.link is not family.link else linear.offset
     trends = [offset]
-    if not family.discrete and family.parameters[0].period == math.inf:
+    if not family.discrete and not family.is_circular:
         target = _straightened(family, model.y) - offset
         trends.insert(0, offset + linear.basis.times(linear.basis.project(target - target.mean())))
     for trend in trends:
@@ -49,7 +48,7 @@ def _straightened(family: Family, y: Floats) -> Floats:
 
 
 def _detrended(family: Family, y: Floats, trend: Floats, weights: Floats | None) -> Sample:
-    if family.discrete or family.parameters[0].period < math.inf:
+    if family.discrete or family.is_circular:
         return tallied(family, y, weights)
     return Sample.of(family.support.from_free(family.support.to_free(y) - trend), weights)
 

@@ -31,6 +31,12 @@ def open_ends(values: object) -> Floats:
     return numbers(pd.Series(column).replace([np.inf, -np.inf], np.nan).infer_objects())
 
 
+def check_same_order(index: pd.Index, column: pd.Series, role: str) -> None:
+    """Columns are matched by position, which would be wrong for the same rows in another order."""
+    if not index.equals(column.index) and len(index) == len(column) and index.isin(column.index).all():
+        raise DataError(f"The column for the {role} has its rows in another order than the values. Sort both alike.")
+
+
 def is_censored_data(values: object) -> bool:
     # Asking by name saves importing scipy.stats.
     return type(values).__name__ == "CensoredData"

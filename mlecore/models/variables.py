@@ -51,6 +51,20 @@ class Variables:
     def names(self) -> list[str]:
         return self.frame.columns.tolist()
 
+    def for_new_rows(self, data: object) -> "Variables":
+        """Another table, whose columns must hold dates just where these do. Text for a date is read as ISO 8601."""
+        new = Variables(data)
+        for name in set(new.names) & set(self.names) if new.frame.columns.is_unique else ():
+            column = new.frame[name]
+            if name in self.dates and column.dtype.kind == "O":
+                try:
+                    new.frame[name] = pd.to_datetime(column, format="ISO8601")
+                except (ValueError, TypeError):
+                    raise DataError(f"{name} holds dates. Write a new one as 2024-03-31.") from None
+            elif column.dtype.kind == "M" and column_of(self.frame, name).dtype.kind in "iuf":
+                raise DataError(f"{name} held numbers in the fit, but now holds dates. Give numbers in the same units.")
+        return new
+
     def predictor(self, factor: Factor, categorical: bool = False) -> Column:
         if factor.column is None:
             return self.numbers(factor)

@@ -13,7 +13,7 @@ from mlecore.families.links import LOG, Link
 from mlecore.families.mixture import Mixture
 from mlecore.inference.diagnostics import repeated_rows
 from mlecore.inference.fit import Fit
-from mlecore.inference.quantities import NewRows
+from mlecore.inference.quantities import NewRows, Quantity
 from mlecore.models.observations import Ranges
 from mlecore.models.predictors import Linear
 from mlecore.models.variables import Variables, level_name
@@ -51,7 +51,7 @@ def effect(fit: Fit, name: str) -> Effect:
     Where it does not simply scale or shift the average, it is held at a typical value.
     """
     model, linear, average = fit.built_in, fit.regression, scales.average_of(fit)
-    if model.family.needs_trials and not scales.is_share_of_trials(fit):
+    if Quantity("mean").needs_trials(model.family):
         raise DataError("In this model the mean share changes with the number of trials, so it has no one curve.")
     formulas, used = scales.formulas(model), repeated_rows(model.observations)
     levels = {factor.column: found for each in formulas for factor, found in each.design.levels.items()}
@@ -122,8 +122,7 @@ def _components(fit: Fit, rows: pd.DataFrame, average: str) -> dict[str, Values]
     model = fit.built_in
     if not isinstance(family := model.family.out_of(1.0), Mixture):
         return {}
-    new = NewRows.of(model, rows, with_trials=False)
-    inputs = [X @ fit.theta[at] + offset for X, offset, at in zip(new.X, new.offsets, model.places, strict=True)]
+    inputs = NewRows.of(model, rows, with_trials=False).inputs(model, fit.theta)
     return {
         f"component {number}": part.mean(*own) if average == "mean" else part.quantile(0.5, *own)
         for number, (part, own, _) in enumerate(family.parts(model.from_inputs(inputs)), 1)

@@ -63,15 +63,6 @@ def shared_columns(fit: Fit) -> list[str]:
     return found
 
 
-def is_share_of_trials(fit: Fit) -> bool:
-    """Whether the mean count is the same share of any number of trials."""
-    model = fit.built_in
-    arguments = model.from_inputs(_usual_inputs(fit))
-    with np.errstate(all="ignore"):
-        one, ten = (model.family.out_of(trials).mean(*arguments) for trials in (1.0, 10.0))
-    return bool(np.isclose(10 * one, ten, 1e-9, 0))
-
-
 def _usual_inputs(fit: Fit) -> list[Values]:
     return [np.median(x) for x in fit.built_in.inputs(fit.theta)]
 

@@ -229,3 +229,97 @@ def test_a_robust_fit_uses_its_errors_everywhere_and_refuses_what_cannot(table):
     for cluster, words in (([1] * 240, "same cluster"), ([1, 2], "2 cluster labels"), ([None, 1, 2] * 80, "Row 1 has")):
         with pytest.raises(DataError, match=words):
             plain.robust(cluster)
+
+
+def test_a_rare_tail_has_the_same_interval_however_it_is_written():
+    y = [1, 2, 3, 5]
+    fit = mlecore.fit("weibull", y)
+    tail, period, rest = (fit.derive(text) for text in ("above(15)", "1 / above(15)", "below(15)"))
+
+    def nll(shape):
+        return -stats.weibull_min.logpdf(y, shape, scale=15 / (-np.log(tail.upper)) ** (1 / shape)).sum()
+
+    assert fit.loglik + optimize.minimize_scalar(nll, bounds=(0.1, 5)).fun == pytest.approx(1.920729, abs=1e-4)
+    assert (1 / period.lower, 1 - rest.lower) == pytest.approx((tail.upper, tail.upper), rel=1e-4)
+    assert tail.lower < 1e-100 and period.upper > 1e100
+
+
+def test_a_tail_beyond_the_fitted_range_is_not_ruled_out():
+    y = stats.genextreme.rvs(0.4, 30, 2, 40, random_state=1)
+    fit = mlecore.fit("gev", y)
+    found = fit.derive("above(34.5)")
+    assert found.estimate == 0 < found.upper
+    assert fit.derive(f"quantile({1 - found.upper!r})").upper == pytest.approx(34.5, abs=1e-3)
+    assert fit.predict(of="above(34.5)")[["lower", "upper"]].isna().all(axis=None)
+
+
+def test_a_square_s_interval_stops_at_0_and_its_reciprocal_s_never():
+    fit = mlecore.fit("normal", [48, 52, 55, 45, 60])
+    farthest = (fit.confint(method="profile").upper["mu"] - 50) ** 2
+    square, reciprocal = fit.derive("(mu - 50)^2"), fit.derive("1 / (mu - 50)^2")
+    assert (square.lower, square.upper) == pytest.approx((0, farthest), rel=1e-5, abs=1e-12)
+    assert (reciprocal.lower, reciprocal.upper) == pytest.approx((1 / farthest, np.inf), rel=1e-5)
+
+
+def test_a_count_s_quantile_leaves_an_edge():
+    found = mlecore.fit("poisson", [0] * 10).derive("quantile(0.9)")
+    assert (found.lower, found.upper) == (0, stats.poisson.ppf(0.9, 0.1920729))
+
+
+def test_a_quantile_among_the_zeros_may_lie_above_them():
+    fit = mlecore.fit("hurdle(exponential)", [0, 0, 0, 0, 1, 2, 3, 4, 2.5])
+    found = fit.derive("quantile(0.3)")
+
+    def nll(zero):
+        rate = np.log((1 - zero) / 0.7) / found.upper
+        return -(4 * np.log(zero) + 5 * np.log((1 - zero) * rate) - 12.5 * rate)
+
+    assert (found.estimate, found.lower) == (0, 0)
+    assert fit.loglik + optimize.minimize_scalar(nll, bounds=(0, 0.3)).fun == pytest.approx(1.920729, abs=1e-3)
+
+
+def test_predictions_of_angles_do_not_depend_on_where_the_circle_is_cut():
+    angles = np.array([-0.1, 0.0, 0.1, -0.3, 0.3, 0.2])
+    near_0, near_pi = (mlecore.fit("von_mises", angles + turn) for turn in (0, 3.05))
+    for of in ("mean", "observation"):
+        assert near_pi.predict(of=of).values == pytest.approx(near_0.predict(of=of).values + 3.05)
+    with pytest.raises(DataError, match="round a circle"):
+        near_pi.derive("median")
+
+
+def test_a_lognormal_interval_for_a_new_observation_is_the_exact_one():
+    logs = np.log(HOURS)
+    expected = np.exp(stats.t.interval(0.95, 11, logs.mean(), logs.std(ddof=1) * np.sqrt(13 / 12)))
+    assert mlecore.fit("lognormal", HOURS).predict(of="observation").values[0, 1:] == pytest.approx(expected)
+
+
+def test_an_impossible_mean_is_not_predicted():
+    fit = mlecore.regress("y ~ x", {"x": [1, 2, 3, 4], "y": [3, 7, 8, 14]}, "poisson", link="identity")
+    assert fit.predict({"x": [-5, 2]}).isna().all(axis=1).tolist() == [True, False]
+    with pytest.raises(DataError, match="no Poisson distribution has"):
+        fit.derive("mean", at={"x": -5})
+
+
+def test_new_dates_are_read_as_the_fit_s_were():
+    days = pd.date_range("2024-01-01", periods=4)
+    fit = mlecore.regress("y ~ day", {"day": days, "y": [1, 3, 2, 5]})
+    assert fit.derive("mean", at={"day": "2024-01-03"}).estimate == pytest.approx(2.75 + 1.1 / 2)
+    with pytest.raises(DataError, match="now holds dates"):
+        mlecore.regress("y ~ day", {"day": range(4), "y": [1, 3, 2, 5]}).predict({"day": days})
+
+
+@pytest.mark.parametrize(
+    ("call", "words"),
+    [
+        (lambda t: mlecore.fit("weibull", t["life"], event=t["alive"].sort_values()), "another order"),
+        (lambda t: mlecore.regress("height ~ x", t).robust(t["plot"][::-1]), "another order"),
+        (lambda t: mlecore.regress("height ~ soil", t).robust("soil"), "singles out each cluster"),
+        (lambda t: mlecore.regress("height ~ x", t).derive("mean", at={"x": np.nan}), "in at is missing"),
+        (lambda t: mlecore.fit("uniform", t["x"]).predict(of="observation"), "beyond a fitted limit"),
+        (lambda t: mlecore.fit("normal", [1, 2], weights=[0.5, 0.5]).predict(of="observation"), "weights total"),
+        (lambda t: mlecore.fit("normal", t["x"]).derive("max(mu - 5, 0)"), "does not change near"),
+    ],
+)
+def test_a_slip_is_named(table, call, words):
+    with pytest.raises(DataError, match=words):
+        call(table)
