@@ -7,6 +7,7 @@ from mlecore.inference.hypotheses import profile_test, score_test, wald_test
 from mlecore.inference.likelihood_ratio import lr_test
 from mlecore.inference.mle import mle
 from mlecore.inference.simulation import simulate
+from mlecore.inference.typed import model
 from mlecore.tables.reading import read_table
 
 __all__ = [
@@ -19,6 +20,7 @@ __all__ = [
     "loglik",
     "lr_test",
     "mle",
+    "model",
     "profile_test",
     "read_table",
     "regress",

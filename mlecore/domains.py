@@ -75,9 +75,21 @@ class Domain:
 
     def shift(self, x: Values, step: Values) -> Values:
         """`x` moved by `step` on the free scale. A round trip through a log would lose the last digits of `x`."""
+        if not self.bounded:
+            return x + step
         if self.upper < math.inf:
-            return self.from_free(self.to_free(x) + step)
-        return x + step if self.lower == -math.inf else self.lower + (x - self.lower) * np.exp(step)
+            moved = self.from_free(self.to_free(x) + step)
+        else:
+            moved = self.lower + (x - self.lower) * np.exp(step)
+        if not self._is_wide:
+            return moved
+        first, second = self.slopes(x)
+        return np.where(np.abs(step) < 1e-5, x + step * (first + step * second / 2), moved)[()]
+
+    @cached_property
+    def _is_wide(self) -> bool:
+        """Whether an end may be so far away that a value's distance from it has lost the value's digits."""
+        return any(1 < abs(end) < math.inf for end in (self.lower, self.upper))
 
     @property
     def description(self) -> str:

@@ -17,5 +17,9 @@ class NoMaximumError(LikelihoodError):
     """The likelihood has no highest point, or none could be verified."""
 
 
+class SpikeError(NoMaximumError):
+    """The likelihood grows without limit somewhere. It may still have a proper peak elsewhere."""
+
+
 class NotIdentifiedError(LikelihoodError):
     """Many parameter values fit equally well, so the data cannot choose among them."""

@@ -7,6 +7,7 @@ import streamlit as st
 from mlecore.charts.figure import Figure
 from mlecore.errors import DataError
 from mlecore.formatting import counted, estimate, fixed, listed, number
+from mlecore.inference.notes import peak_notes
 from mlecore.lessons.optimizers import problems, race, typed
 from mlecore.lessons.optimizers.race import Race
 from mlecore.lessons.optimizers.race_chart import race_view, start_only
@@ -292,9 +293,9 @@ def own_density() -> None:
             for index, name in enumerate(density.names)
         }
     lesson.brief(
-        "Type any log-density. Each name other than y, e and pi is a parameter, and you may have two. `mlecore.mle` "
+        "Type any log-density. Each name other than y, e and pi is a parameter, and you may have two. `mlecore.model` "
         "does the rest.",
-        "Type the exponential, `log(rate) - rate*y`. Then delete `log(rate)`. Why is there no longer a maximum?",
+        "Type the exponential, `log(rate) - rate*y`. Then delete `log(rate)`. Why is that term needed?",
     )
     # The task ends in a refusal, and must still be there to explain it.
     with explained():
@@ -307,11 +308,6 @@ def own_density() -> None:
 
 def typed_results(result: typed.TypedFit, density: typed.Density, label: str) -> None:
     fit = result.fit
-    if not result.normalised:
-        st.warning(
-            "At these estimates your formula does not seem to have a total of 1 over y. If a constant is missing, "
-            "only the log-likelihood is off. If the missing part involves a parameter, the estimates are wrong too."
-        )
     show(typed_view(result, label))
     table(
         f"At the top, the log-likelihood is {fixed(fit.loglik)}",
@@ -321,7 +317,7 @@ def typed_results(result: typed.TypedFit, density: typed.Density, label: str) ->
             for name, value, se in zip(density.names, fit.params, fit.se, strict=True)
         ],
     )
-    for note in fit.solver.remarks(fit.theta):
+    for note in [*fit.solver.remarks(fit.theta), *peak_notes(fit.maximum, False)]:
         held_back().caption(plain(note))
 
 

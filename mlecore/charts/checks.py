@@ -19,7 +19,7 @@ from mlecore.errors import DataError
 from mlecore.inference.diagnostics import order_statistics, quantile_residuals, repeated_rows
 from mlecore.inference.fit import Fit
 from mlecore.inference.ranking import Ranked
-from mlecore.reports.scales import is_fitted_mean
+from mlecore.reports.scales import average_of, is_fitted_mean
 
 MOST_RIVALS = 2
 
@@ -149,10 +149,18 @@ def residual_quantiles(fit: Fit, height: int = 280) -> Picture:
     return _quantile_plot(ndtri(shares), values, "normal quantile", "residual", height)
 
 
+def _fitted(fit: Fit) -> tuple[Floats, str]:
+    """A figure for each row to set its residual against, and that figure's name."""
+    if not (linear := fit.built_in.regression):
+        return fit.predict(of=(average := average_of(fit))).to_numpy()[:, 0], f"fitted {average}"
+    mean = f"{linear.link.name} of the fitted mean" if linear.link.domain.bounded else "fitted mean"
+    return linear.at(fit.theta), mean if is_fitted_mean(fit) else "linear predictor"
+
+
 def residual_checks(fit: Fit) -> list[Picture]:
-    found, link = fit.built_in.observations, fit.regression.link
+    found, (fitted, label) = fit.built_in.observations, _fitted(fit)
     residuals, rows = quantile_residuals(fit), repeated_rows(found)
-    eta, exact = fit.regression.at(fit.theta)[rows], found.exact[rows]
+    eta, exact = fitted[rows], found.exact[rows]
     # Of many rows, an even spread and the worst misses.
     worst = np.argsort(np.abs(residuals))[-20:]
     shown = np.union1d(np.linspace(0, rows.size - 1, min(rows.size, MOST_DOTS - worst.size)).astype(int), worst)
@@ -165,8 +173,7 @@ def residual_checks(fit: Fit) -> list[Picture]:
     if censored.size:
         label, hollow = "Censored: drawn from its range", style | {"filled": False}
         series.append(Series(label, "extra", eta[censored], residuals[censored], "dots", style=hollow))
-    mean = f"{link.name} of the fitted mean" if link.domain.bounded else "fitted mean"
-    x = Axis.around(mean if is_fitted_mean(fit) else "linear predictor", eta)
+    x = Axis.around(label, eta)
     title = "Residuals" + f" ({shown.size:,} of {round(fit.n):,} shown)" * (shown.size < round(fit.n))
     up = Axis.around("residual", [-2.5, 2.5, *residuals[shown]])
     return [Picture(title, x, up, series, 280), residual_quantiles(fit)]

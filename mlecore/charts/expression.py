@@ -255,6 +255,7 @@ UFUNCS: dict[str, str | Callable[..., Expr]] = {
     "xlog1py": lambda x, y: vega("({0} == 0 ? 0 : {0} * {1})", x, _log1p(y)),
     "logaddexp": _logaddexp,
     "log_expit": lambda x: -_logaddexp(as_expr(0), -x),
+    "arctan": "atan({})",
     "arctan2": "atan2({}, {})",
     "ndtr": lambda z: vega("exp({})", _log_ndtr(z)),
     "log_ndtr": _log_ndtr,

@@ -199,7 +199,7 @@ def of_values(model: Model) -> Landscape:
 
 def of_sample(fit: Fit) -> Landscape:
     model = fit.built_in
-    if model.regression:
+    if model.varies:
         raise DataError("A regression has another distribution in each row. Draw a pair of its coefficients.")
     landscape = _topped(of_values(model), fit, range(len(fit.theta)))
     # The model works out the tail beyond a limit once, however many rows share it.

@@ -36,24 +36,24 @@ def plot(fit: Fit, kind: str | None) -> alt.LayerChart | alt.ConcatChart:
 
 
 def _has_one_distribution(fit: Fit) -> bool:
-    return not (fit.built_in.regression or np.ptp(fit.built_in.family.trials))
+    return not (fit.built_in.varies or np.ptp(fit.built_in.family.trials))
 
 
 def _density(fit: Fit) -> list[Picture]:
-    if fit.built_in.regression:
+    if fit.built_in.varies:
         raise DataError("A regression has another density in each row. Plot its curve, or its check.")
     with_bars, without, _ = checks.distribution_checks(fit)
     return [with_bars if fit.built_in.observations.complete else replace(without, height=with_bars.height)]
 
 
 def _curve(fit: Fit) -> list[Picture]:
-    if not (names := fit.regression and predictors(fit.built_in)):
-        raise DataError("This regression has no predictor to draw a curve along. Plot its check.")
+    if not (names := predictors(fit.built_in)):
+        raise DataError("Only a regression with a predictor has a curve to draw along it. Plot its check.")
     return [curves.fitted_curve(effect(fit, name), fit.n) for name in names[:_MOST_PROFILES]]
 
 
 def _check(fit: Fit) -> list[Picture]:
-    if fit.built_in.regression:
+    if fit.built_in.varies:
         return checks.residual_checks(fit)
     if not _has_one_distribution(fit):
         return [checks.residual_quantiles(fit)]
@@ -72,7 +72,7 @@ def _surface(fit: Fit) -> list[Picture]:
     if len(names) > 1:
         hill = landscape.of_regression(fit, names[:2])
     else:
-        hill = landscape.of_sample(fit) if fit.has_rows and not linear else landscape.of_function(fit)
+        hill = landscape.of_sample(fit) if fit.has_rows and not fit.built_in.varies else landscape.of_function(fit)
     ranges, regions = windows(hill), contours.has_regions(hill) and fit.has_rows and fit.built_in.family.smooth
     named, faint = contours.levels(regions, USUAL_DROP)
     fills, edges = surface.surface(hill, ranges, [*named, *faint])

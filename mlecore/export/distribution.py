@@ -4,17 +4,18 @@ import copy
 import math
 import re
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
 
 from mlecore.domains import Traceable
 from mlecore.errors import DataError
-from mlecore.export.languages import Language, call
+from mlecore.export.languages import PYTHON, Language, R, call
 from mlecore.export.source import limiting, script, variable_name
 from mlecore.expressions.graph import Node, variable
 from mlecore.families import Family
+from mlecore.families.density import Density
 from mlecore.families.mixture import Mixture
 
 DENSITY, CDF, SURVIVAL = KINDS = "log_density", "log_cdf", "log_survival"
@@ -24,9 +25,13 @@ _SCIPY_CALL = rf"stats\.\w+\.logp[dm]f{_ARGUMENTS}\)"
 _SCIPY_CALLS = re.compile(rf"{_SCIPY_CALL}|\({_SCIPY_CALL} if \{{\w+\}} else {_SCIPY_CALL}\)")
 _R_CALL = re.compile(rf"d(\w+{_ARGUMENTS}), log = TRUE\)")
 
-_R_LOG_ADD = """
+_R_HELPERS = {
+    "log_add(": """
 # log(exp(a) + exp(b)), without underflow
-log_add <- function(a, b) pmax(a, b) + log1p(exp(ifelse(a == b, 0, -abs(a - b))))"""
+log_add <- function(a, b) pmax(a, b) + log1p(exp(ifelse(a == b, 0, -abs(a - b))))""",
+    "times_log(": "times_log <- function(a, b) a * log(b + (a == 0))",
+    "where(": "where <- function(test, yes, no) ifelse(rep_len(test, max(lengths(list(test, yes, no)))), yes, no)",
+}
 
 _INTEGRAL = """\
 # The density is integrated away from its peak, which a long range could miss.
@@ -73,6 +78,20 @@ def {name}(y, {names}, above):
     if (above) log1p(-min(below, 1)) else log(below)
 }})""",
 )
+
+
+def r_helpers(code: str) -> list[str]:
+    """The functions that `code` calls and R lacks."""
+    return [definition for call, definition in _R_HELPERS.items() if call in code]
+
+
+def spelt_out(density: Density, labels: Sequence[str]) -> Family:
+    """A typed density with templates like those of a built-in family, and `labels` for its parameters' names."""
+    family, slots = copy.copy(density), [variable(f"{{{label}}}") for label in labels]
+    log = density.log_density(variable("{y}"), *slots)  # type: ignore[arg-type]
+    family.parameters = tuple(replace(p, name=label) for p, label in zip(density.parameters, labels, strict=True))
+    family.scipy, family.r = PYTHON.spell(log), R.spell(log)
+    return family
 
 
 def parts_of(family: Family) -> list[tuple[Family, slice]]:
@@ -195,7 +214,7 @@ class Distribution:
         for part in {part.prefix: part for part in self._parts}.values():
             called = [kind for kind in KINDS if re.search(rf"\b{part.prefix}{kind}\(", "".join(outer))]
             inner += part.definitions(called if outer else kinds, self._varying, language)
-        return script(*inner, _R_LOG_ADD * ("log_add(" in "".join(outer)), *outer)
+        return script(*inner, *outer)
 
     def _wrapper(self, kind: str, language: Language) -> str:
         """The wrapper's own arithmetic, traced with calls in place of the families that it wraps."""

@@ -17,6 +17,7 @@ T = TypeVar("T")
 _OPERATORS = {
     "bitwise_and": ("&", 1),
     "equal": ("==", 1),
+    "not_equal": ("!=", 1),
     "greater": (">", 1),
     "greater_equal": (">=", 1),
     "less": ("<", 1),
@@ -26,16 +27,30 @@ _OPERATORS = {
     "multiply": ("*", 3),
     "divide": ("/", 3),
 }
+_ALIKE = ("exp", "expm1", "floor", "log", "log1p", "sqrt", "sin", "cos", "tan")
 _FUNCTIONS = {
-    **{name: (f"np.{name}({{}})", f"{name}({{}})") for name in ("exp", "expm1", "floor", "log", "log1p", "sqrt")},
+    **{
+        name: (f"np.{name}({{}})", f"{name}({{}})")
+        for name in ("exp", "expm1", "floor", "log", "log1p", "sqrt", "sin", "cos", "tan")
+    },
     "negative": ("-({})", "-({})"),
     "where": ("np.where({})", "ifelse({})"),
     "logaddexp": ("np.logaddexp({})", "log_add({})"),
     "log1mexp": ("np.log(-np.expm1({}))", "log(-expm1({}))"),
     "expit": ("special.expit({})", "plogis({})"),
+    "log_expit": ("special.log_expit({})", "plogis({}, log.p = TRUE)"),
+    "log_ndtr": ("special.log_ndtr({})", "pnorm({}, log.p = TRUE)"),
+    "absolute": ("np.abs({})", "abs({})"),
+    "arctan": ("np.arctan({})", "atan({})"),
+    "maximum": ("np.maximum({})", "pmax({})"),
+    "minimum": ("np.minimum({})", "pmin({})"),
+    "gammaln": ("special.gammaln({})", "lgamma({})"),
+    "betaln": ("special.betaln({})", "lbeta({})"),
+    "xlogy": ("special.xlogy({})", "times_log({})"),
     "ndtr": ("special.ndtr({})", "pnorm({})"),
     "extreme_cdf": ("-np.expm1(-np.exp({}))", "-expm1(-exp({}))"),
 }
+_TIGHTEST = 5
 _WIDTH = 100
 
 
@@ -92,18 +107,31 @@ class Language:
         """A graph as arithmetic, in brackets if it binds less tightly than `binding`."""
         node = as_node(value)
         if not node.function:
-            return node.name if node.number is None else self.number(node.number)
+            text = node.name if node.number is None else self.number(node.number)
+            return _bracketed_if(binding == _TIGHTEST and text.startswith("-"), text)
         name = node.function.__name__
+        if name in ("power", "square"):
+            base, exponent = (self.spell(operand, _TIGHTEST) for operand in (*node.operands, 2)[:2])
+            return _bracketed_if(binding == _TIGHTEST, f"{base}{self.pick(' ** ', '^')}{exponent}")
         if name in _OPERATORS:
             sign, own = _OPERATORS[name]
             left, right = node.operands
             text = f"{self.spell(left, max(own, 2))} {sign} {self.spell(right, own + 1)}"
-            return f"({text})" if own < binding else text
+            return _bracketed_if(own < binding, text)
+        if name == "negative" and binding == _TIGHTEST:
+            return f"({self.spell(node)})"
         operands = [self.spell(operand) for operand in node.operands]
         form = f"{name.removeprefix('script:')}({{}})" if name.startswith("script:") else self.pick(*_FUNCTIONS[name])
+        # R's ifelse gives only as many values as its test has, and only a test of the data is sure to have them all.
+        if name == "where" and self.key == "r" and node.operands[0].variables.isdisjoint(("y", "{y}", "seen", "low")):
+            form = "where({})"
         if len(line := form.format(", ".join(operands))) < _WIDTH or len(operands) == 1:
             return line
         return form.format(("\n" + ",\n".join(operands)).replace("\n", "\n    ") + "\n")
+
+
+def _bracketed_if(is_loose: bool, text: str) -> str:
+    return f"({text})" if is_loose else text
 
 
 PYTHON, R = Language("scipy"), Language("r")

@@ -3,17 +3,22 @@
 import numpy as np
 
 from mlecore.domains import Floats, Traceable, Values
-from mlecore.export.distribution import CDF, DENSITY, SURVIVAL, Distribution
+from mlecore.export.distribution import CDF, DENSITY, KINDS, SURVIVAL, Distribution, r_helpers, spelt_out
 from mlecore.export.frames import ScriptTable
 from mlecore.export.languages import PYTHON, Language, R
-from mlecore.export.source import bracketed, script, variable_name
-from mlecore.expressions.graph import Node, as_node, variable
+from mlecore.export.source import bracketed, identifiers, script, variable_name
+from mlecore.expressions.graph import Node, as_node, evaluate, variable
+from mlecore.families.density import Density
+from mlecore.families.typed import Typed
 from mlecore.models.design import DesignColumn
 from mlecore.models.model import Model
 from mlecore.models.observations import Ranges
-from mlecore.models.predictors import Fixed, Linear
+from mlecore.models.predictors import Column, Fixed, Linear
 
 _BETWEEN = "log_between"
+#: Names that `row_logliks` or the table has a use for, and those that the integral of a density has.
+_TAKEN = ("y", "low", "high", "seen", "lowest", "highest", "trials", "weights", "cluster", "data", "theta", "special")
+_TAKEN_BY_TAILS = ("above", "below", "spread", "s", "rising", "room", "far", "points", "widths", "pieces", "area")
 _RANGE = "# log P(low < Y <= high), from whichever tail is the smaller, which keeps its digits."
 _LOG_BETWEEN = (
     f"""
@@ -58,12 +63,14 @@ class Written:
         self._remarks: list[str] = []
         self._data: dict[str, Values] = {}
         self._labels = self._input_labels()
+        self._family = spelt_out(plain, self._labels) if isinstance(plain := model.family.plain, Density) else plain
         #: The name of each formula's design matrix, by its predictor's position.
         self.designs = {i: f"X{self._suffix(i)}" for i, p in enumerate(model.predictors) if isinstance(p, Linear)}
         self._arguments = self._family_parameters()
-        by_row = {self._labels[index] for index in self.designs}
+        by_row = {label for label, predictor in zip(self._labels, model.predictors, strict=True) if predictor.per_row}
         varying = [bool(node.variables & by_row) for node in self._arguments.values()]
-        self._distribution = Distribution(model.family, model.typical(theta), varying)
+        typical = list(map(float, model.family.arguments(*np.array(model.typical(theta)))))
+        self._distribution = Distribution(self._family, typical, varying)
         self._term = self._row_term()
         known = {"trials": model.family.trials if model.family.needs_trials else None}
         extras = known | {"weights": model.observations.weights, "cluster": clusters}
@@ -79,7 +86,7 @@ class Written:
         is_between = _BETWEEN in self._kinds
         kinds = self._kinds | {CDF, SURVIVAL} if is_between else self._kinds
         rows = language.function("row_logliks", ["theta"], language.spell(self._term), self._lines(language))
-        return script(
+        code = script(
             language.pick(*self.table.definitions()),
             "\n".join([*self._remarks, *(self._datum(name, language) for name in self._data)]),
             *(self._design(index, language) for index in self.designs),
@@ -88,10 +95,13 @@ class Written:
             language.pick('@np.errstate(all="ignore")\n', "") + rows,
             language.pick(*_NLL).format(weights="weights * " * ("weights" in self._data)),
         )
+        return script(*r_helpers(code), code) if language is R else code
 
     def _input_labels(self) -> list[str]:
         """A name for each predictor's value. A centre's is on the scale of its link."""
         family = self._model.family
+        if isinstance(family, Typed):
+            return _typed_labels(family)
         if not self._model.regression:
             return [variable_name(parameter) for parameter in family.parameters]
         labels = ["", *map(variable_name, family.others)]
@@ -110,7 +120,9 @@ class Written:
         values: list[Traceable] = [variable(label) for label in self._labels]
         values = [model.links[i].inverse(x) if self._is_centre(i) else x for i, x in enumerate(values)]
         found = family.from_centre(*values) if model.regression else values
-        return {variable_name(p): as_node(value) for p, value in zip(family.parameters, found, strict=True)}
+        if isinstance(family, Typed):
+            found = evaluate(family.graphs, dict(zip(family.names, values, strict=True)))
+        return {variable_name(p): as_node(value) for p, value in zip(self._family.parameters, found, strict=True)}
 
     def _row_term(self) -> Node:
         found = self._model.observations
@@ -148,7 +160,9 @@ class Written:
     def _table(self) -> ScriptTable:
         formulas = [p for p in self._model.predictors if isinstance(p, Linear)]
         factors = {f: linear for linear in formulas for f in (*linear.formula.factors, linear.formula.offset) if f}
-        return ScriptTable(factors, {name: values for name, values in self._data.items() if np.ndim(values)})
+        pairs = zip(self._labels, self._model.predictors, strict=True)
+        given = self._data | {label: predictor.offset for label, predictor in pairs if isinstance(predictor, Column)}
+        return ScriptTable(factors, {name: values for name, values in given.items() if np.ndim(values)})
 
     def _datum(self, name: str, language: Language) -> str:
         if np.ndim(value := self._data[name]):
@@ -156,7 +170,7 @@ class Written:
         number = language.number(float(value))
         # R's ifelse gives only as many values as its test has.
         others = [self._data.get(other, 0) for other in ("trials", "lowest", "highest")]
-        is_repeated = self.designs or any(map(np.ndim, others))
+        is_repeated = self._model.varies or any(map(np.ndim, others))
         return language.assign(name, language.pick(number, f"rep({number}, nrow(data))" if is_repeated else number))
 
     def _design(self, index: int, language: Language) -> str:
@@ -189,11 +203,23 @@ class Written:
         predictor, at = self._model.predictors[index], self._model.places[index]
         if isinstance(predictor, Fixed):
             return f"{language.number(predictor.value)}  # Fixed"
+        if isinstance(predictor, Column):
+            return language.column(self._labels[index]) + language.pick(".to_numpy()", "")
         if not isinstance(predictor, Linear):
             return language.pick(f"theta[{at.start}]", f"theta[[{at.stop}]]")
         eta = language.pick("{} @ theta[{}]", "drop({} %*% theta[{}])").format(self.designs[index], language.span(at))
         eta += f" + offset{self._suffix(index)}" * (predictor.offset is not None)
         return eta if self._is_centre(index) else language.spell(predictor.link.inverse(variable(eta)))
+
+
+def _typed_labels(family: Typed) -> list[str]:
+    """The user's names, changed where the script or the family needs them for something else."""
+    pairs = zip(family.base.parameters, family.graphs, strict=True)
+    own = {} if isinstance(family.base, Density) else {variable_name(p): graph.name for p, graph in pairs}
+    kept = {name: label for label, name in own.items() if name == label or (name, label) == ("lambda", "lam")}
+    taken = [*(own or _TAKEN_BY_TAILS), *_TAKEN, *KINDS, _BETWEEN]
+    others = iter(identifiers([*taken, *(name for name in family.names if name not in kept)])[len(taken) :])
+    return [kept.get(name) or next(others) for name in family.names]
 
 
 def _kind_of(ranges: Ranges) -> str:

@@ -88,9 +88,9 @@ def _information_at_corners(fit: Fit, lacking: np.ndarray, language: Language) -
     lines = [information, _CORNERS, language.pick(*_ASIDE), _scatter(fit, "aside", language)]
     # Only the parameters that have a standard error have a step.
     before = np.append(0, np.cumsum(~lacking))
-    for at in (model.places[index] for index in model.family.centres):
-        span = language.span(slice(before[at.start], before[at.stop]))
-        lines += [language.assign(f"information[{span}, {span}]", f"scatter[{span}, {span}]")] * (at.stop > at.start)
+    for at in (before[located] for located in model.located):
+        block = language.pick("np.ix_({0}, {0})", "{0}, {0}").format(language.positions(np.isin(range(before[-1]), at)))
+        lines.append(language.assign(f"information[{block}]", f"scatter[{block}]"))
     return lines
 
 

@@ -13,7 +13,7 @@ from functools import cached_property
 from itertools import pairwise
 
 import numpy as np
-from scipy.special import betaln, expit, gammaln
+from scipy.special import betaln, expit, gammaln, ndtr
 
 from mlecore.domains import Traceable
 from mlecore.errors import DataError
@@ -50,6 +50,11 @@ FUNCTIONS: dict[str, Function] = {
     "sqrt": np.sqrt,
     "abs": np.abs,
     "floor": np.floor,
+    "sin": np.sin,
+    "cos": np.cos,
+    "tan": np.tan,
+    "atan": np.arctan,
+    "pnorm": ndtr,
     "expit": expit,
     "logit": lambda p: np.log(p) - np.log1p(-p),
     "lgamma": _log_gamma,
@@ -135,15 +140,17 @@ class Arithmetic:
         return as_node((_OPERATORS | FUNCTIONS)[head](*operands))
 
 
-def parse(text: str, names: Collection[str] | None = ()) -> Arithmetic:
-    """Check `text`, which may use `names` (any name, if None). A name with spaces goes in backquotes."""
-    check_length(text)
-    return Arithmetic.of(text, _tokens(_words(text), names), names or ())
+def parse(
+    text: str, names: Collection[str] | None = (), *, is_open: bool = False, longest: int = MAX_LENGTH
+) -> Arithmetic:
+    """Check `text`, which may use `names`, or any name if it `is_open`. A name with spaces goes in backquotes."""
+    check_length(text, longest)
+    return Arithmetic.of(text, _tokens(_words(text), names or (), is_open or names is None), names or ())
 
 
-def check_length(text: str) -> None:
-    if len(text) > MAX_LENGTH:
-        raise DataError(f"That is {len(text):,} characters long, and the limit is {MAX_LENGTH}. Shorten it.")
+def check_length(text: str, longest: int = MAX_LENGTH) -> None:
+    if len(text) > longest:
+        raise DataError(f"That is {len(text):,} characters long, and the limit is {longest:,}. Shorten it.")
 
 
 def finite_value(parsed: Arithmetic) -> float:
@@ -172,7 +179,7 @@ def _words(text: str) -> list[Token]:
     return words
 
 
-def _tokens(words: Sequence[Token], names: Collection[str] | None) -> list[Token]:
+def _tokens(words: Sequence[Token], names: Collection[str], is_open: bool) -> list[Token]:
     """What each word means. Here every product has its *, and every function its brackets."""
     tokens, ends_operand = [], False
     for word, after in pairwise([*words, Token("sign", "")]):
@@ -181,7 +188,7 @@ def _tokens(words: Sequence[Token], names: Collection[str] | None) -> list[Token
         elif after.text == "(" and _is_call(word.text, names):
             tokens.append(Token("function", word.text.lower()))
         else:
-            tokens.append(Token("name", _meaning(word.text.strip("`"), names)))
+            tokens.append(Token("name", _meaning(word.text.strip("`"), names, is_open)))
         ends_operand = tokens[-1].kind in ("number", "name") or word.text == ")" or (word.text == "!" and ends_operand)
         if ends_operand and (after.kind != "sign" or after.text == "("):
             left, right = word.text, after.text
@@ -189,26 +196,26 @@ def _tokens(words: Sequence[Token], names: Collection[str] | None) -> list[Token
     return tokens
 
 
-def _is_call(word: str, names: Collection[str] | None) -> bool:
+def _is_call(word: str, names: Collection[str]) -> bool:
     if word.lower() in FUNCTIONS:
         return True
-    if len(word) == 1 or {word.strip("`"), _SPELLINGS.get(word)} & {*(names or ()), *CONSTANTS}:
+    if len(word) == 1 or {word.strip("`"), _SPELLINGS.get(word)} & {*names, *CONSTANTS}:
         return False
     raise DataError(f"There is no function called {word}. " + suggestion(word, FUNCTIONS))
 
 
-def _meaning(word: str, names: Collection[str] | None) -> str:
+def _meaning(word: str, names: Collection[str], is_open: bool) -> str:
     """The variable or the constant that `word` names."""
     for spelling in (word, _SPELLINGS.get(word, word)):
-        if spelling in (names or ()):
+        if spelling in names:
             return spelling
     if word in CONSTANTS:
         return word
     if word.lower() in FUNCTIONS and word not in _SPELLINGS:
         raise DataError(f"{word} is a function, so its argument goes in brackets: {word.lower()}(...).")
-    if names is None and "." not in word:
+    if is_open and "." not in word:
         return GREEK.get(word, word)
-    raise DataError(f"The name {word} is not known here. " + suggestion(word, names or ()))
+    raise DataError(f"The name {word} is not known here. " + suggestion(word, names))
 
 
 def suggestion(word: str, known: Collection[str]) -> str:

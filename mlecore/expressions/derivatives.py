@@ -61,6 +61,8 @@ _PARTIALS: dict[Function, Callable[..., Sequence[Traceable]]] = {
     np.tanh: lambda f, x: (1 - f * f,),
     np.sin: lambda f, x: (np.cos(x),),
     np.cos: lambda f, x: (-np.sin(x),),
+    np.tan: lambda f, x: (1 + f * f,),
+    np.arctan: lambda f, x: (1 / (1 + x * x),),
     np.arctan2: lambda f, a, b: (b / (a * a + b * b), -a / (a * a + b * b)),
     np.logaddexp: lambda f, a, b: (special.expit(a - b), special.expit(b - a)),
     special.ndtr: lambda f, z: (np.exp(-z * z / 2) / math.sqrt(2 * math.pi),),

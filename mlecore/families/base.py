@@ -97,6 +97,8 @@ class Family(ABC):
     #: Whether exactly 0 has a probability of its own, among measurements.
     has_zeros = False
     smooth = True
+    #: Whether typed arithmetic, such as max or abs, may put the top on a corner or a cliff that cannot be rounded off.
+    has_corners = False
     #: If it is not smooth: the width over which its corners are rounded off, so that Newton's method can close in.
     rounding = 0.0
     #: The positions of any parameters at which the density jumps to 0.
@@ -156,6 +158,15 @@ class Family(ABC):
         return 0 if inner == self else self.special_cases.get(inner.name)
 
     @property
+    def plain(self) -> Family:
+        """The family itself, or the one whose parameters a typed model gives."""
+        return self
+
+    def arguments(self, *parameters: Traceable) -> Point:
+        """The parameters of `plain`."""
+        return parameters
+
+    @property
     def discrete(self) -> bool:
         return self.support.whole
 
@@ -172,6 +183,11 @@ class Family(ABC):
     def searched(self) -> tuple[Parameter, ...]:
         """The parameters, with the domains over which a fit looks for the maximum."""
         return self.parameters
+
+    def allows(self, *parameters: Traceable) -> Traceable:
+        """Whether there is a distribution with these parameters, or on their edge."""
+        pairs = zip(self.parameters, parameters, strict=True)
+        return np.all(np.broadcast_arrays(*((x >= p.domain.lower) & (x <= p.domain.upper) for p, x in pairs)), 0)
 
     def logpdf(self, y: Traceable, *parameters: Traceable) -> Traceable:
         """The log-density or log-probability of any y."""
@@ -323,6 +339,11 @@ class Family(ABC):
     def centres(self) -> dict[int, tuple[Link, str]]:
         """Where a formula gives one of a regression's parameters: its usual link, and a pattern for its names."""
         return {0: (self.link, "{}")} if self.link else {}
+
+    @property
+    def locators(self) -> list[tuple[int, ...]]:
+        """For each centre, the positions of the parameters that give it."""
+        return [(index,) for index in self.centres]
 
     @property
     def others(self) -> tuple[Parameter, ...]:

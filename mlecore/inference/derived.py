@@ -11,6 +11,7 @@ from mlecore.domains import Floats
 from mlecore.errors import DataError
 from mlecore.formatting import estimate, number
 from mlecore.inference.derived_profile import DerivedProfile
+from mlecore.inference.profile import Meet, ignore
 from mlecore.inference.quantities import Quantity
 from mlecore.inference.targets import check_possible, quantities_in, target_of
 from mlecore.models.base import Maximum, Solver
@@ -44,8 +45,10 @@ class Derived:
 class Question:
     """`text`, asked of a fit. The caller silences floating-point warnings."""
 
-    def __init__(self, solver: Solver, maximum: Maximum, root: Floats, text: str, at: object) -> None:
-        self._fit, self._at, model = (solver, maximum, root), at, solver.model
+    def __init__(
+        self, solver: Solver, maximum: Maximum, root: Floats, text: str, at: object, meet: Meet = ignore
+    ) -> None:
+        self._fit, self._at, self._meet, model = (solver, maximum, root), at, meet, solver.model
         self.text, self.target, quantities = text, target_of(text, model, at), quantities_in(text, model)
         self._stepped: dict[str, Quantity] = {}
         self._whole = quantities.get(text)
@@ -64,7 +67,7 @@ class Question:
 
     @cached_property
     def _profile(self) -> DerivedProfile:
-        return DerivedProfile(*self._fit, self.target)
+        return DerivedProfile(*self._fit, self.target, self._meet)
 
     def end(self, side: int, cut: float, method: str) -> float:
         """The lower (−1) or upper (1) end of a Wald or profile interval, where the signed root reaches `cut`."""

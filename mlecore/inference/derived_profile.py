@@ -13,7 +13,7 @@ import numpy as np
 
 from mlecore.domains import Floats
 from mlecore.errors import NoMaximumError
-from mlecore.inference.profile import Profile, crossing
+from mlecore.inference.profile import Meet, Profile, crossing
 from mlecore.inference.targets import Target
 from mlecore.models.base import Maximum, Solver
 from mlecore.models.climb import Penalty, climb, penalised
@@ -33,8 +33,8 @@ _MOST_FAILURES = 12
 
 
 class DerivedProfile:
-    def __init__(self, solver: Solver, maximum: Maximum, root: Floats, target: Target) -> None:
-        self.model, self.maximum, self.target = solver.model, maximum, target
+    def __init__(self, solver: Solver, maximum: Maximum, root: Floats, target: Target, meet: Meet) -> None:
+        self.model, self.maximum, self.target, self._meet = solver.model, maximum, target, meet
         self.domains = [parameter.domain for parameter in self.model.parameters]
         #: The maximum, with any parameter that is on an edge moved a little way in.
         self._inside, root = maximum.theta.copy(), root.copy()
@@ -78,6 +78,7 @@ class DerivedProfile:
                     raise NoMaximumError("The profile could not be followed to its end. Use the bootstrap or Wald.")
                 return math.nan
             self.last = found[0]
+            self._meet(Maximum(*found))
             if (reached := self._root(found[1])) < cut:
                 near, root = found[0], reached
             return reached - cut

@@ -76,7 +76,7 @@ def quantile_residuals(fit: Fit, seed: int = 0) -> Floats:
 def overdispersion(fit: Fit) -> Overdispersion | None:
     """Clear evidence that counts vary more than a Poisson or binomial model allows, if there is any."""
     model, family = fit.built_in, fit.built_in.family
-    if not (family.discrete and family.is_glm) or family.others or np.max(family.largest) < 2:
+    if not (family.discrete and family.plain.is_glm) or family.plain.others or np.max(family.largest) < 2:
         return None
     if not model.observations.complete:
         raise DataError(

@@ -2,11 +2,11 @@
 
 import copy
 import math
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from functools import cached_property
 from importlib import import_module
 from operator import itemgetter
-from typing import TYPE_CHECKING, cast
+from typing import TYPE_CHECKING, TypeVar, cast
 
 import numpy as np
 import pandas as pd
@@ -16,10 +16,11 @@ from mlecore.errors import DataError
 from mlecore.formatting import listed, number
 from mlecore.inference.bootstrap import REPLICATES, bootstrap_intervals
 from mlecore.inference.derived import Derived, Question
+from mlecore.inference.notes import edge_note, peak_notes
 from mlecore.inference.prediction import OBSERVATION, predictions
 from mlecore.inference.profile import Profile
 from mlecore.inference.sandwich import cluster_codes, sandwich_note, sandwich_root
-from mlecore.models.base import Maximum, Solver
+from mlecore.models.base import Maximum, Solver, with_others
 from mlecore.models.model import Model
 from mlecore.models.predictors import Linear
 from mlecore.summary import Summary
@@ -28,6 +29,7 @@ if TYPE_CHECKING:
     from altair.typing import ChartType
 
 METHODS = ("profile", "wald", "exact", "bootstrap")
+T = TypeVar("T")
 
 
 class Fit:
@@ -52,22 +54,55 @@ class Fit:
     ({'lambda': 4.0}, {'lambda': 1.0}, 'ok')
     """
 
-    is_robust = False
+    is_robust = _has_moved = False
     #: For a robust fit with clusters, each used row's cluster, counted from 0.
     clusters: np.ndarray | None = None
 
     def __init__(self, solver: Solver, maximum: Maximum | None = None) -> None:
         self.solver, self.model = solver, solver.model
-        self.maximum = maximum or solver.maximise()
-        self.theta, self.loglik = self.maximum.theta, float(self.maximum.loglik)
         self.n, self.dropped = self.model.n, self.model.dropped
-        with np.errstate(all="ignore"):
-            #: A matrix L such that L L′ is the covariance.
-            self.root = solver.covariance_root(self.theta) if self.maximum.root is None else self.maximum.root
-            self._se = np.sqrt(np.vecdot(self.root, self.root))
-        self.status = "boundary" if np.isnan(self._se).any() else "ok"
         #: A likelihood that the user wrote has no rows and no family.
         self.has_rows = isinstance(self.model, Model)
+        self._settle(maximum or solver.maximise())
+
+    def _settle(self, maximum: Maximum) -> None:
+        self.maximum, self.theta, self.loglik = maximum, maximum.theta, float(maximum.loglik)
+        with np.errstate(all="ignore"):
+            #: A matrix L such that L L′ is the covariance.
+            self.root = self.solver.covariance_root(self.theta) if maximum.root is None else maximum.root
+            self._se = np.sqrt(np.vecdot(self.root, self.root))
+        self.status = "boundary" if np.isnan(self._se).any() else "ok"
+
+    def meet(self, point: Maximum) -> None:
+        """Move to the peak above `point`, if that is higher ground and has one."""
+        if self.is_robust or not self.loglik + 1e-4 + 1e-11 * abs(self.loglik) < point.loglik < math.inf:
+            return
+        with np.errstate(all="ignore"):
+            peak = self.solver.peak_from(point.theta)
+        if peak and peak.loglik > self.loglik:
+            self._has_moved = True
+            self._settle(with_others(peak, [self.maximum, *self.maximum.others]))
+
+    def _at_the_top(self, work: Callable[[], T]) -> T:
+        """`work`, done again if it moved the fit."""
+        while True:
+            before, result = self.maximum, work()
+            if self.maximum is before:
+                return result
+
+    @property
+    def peaks(self) -> pd.DataFrame:
+        """The peaks that were found, highest first, with the log-likelihood in the last column.
+
+        Examples
+        --------
+        >>> fit = mlecore.mle(lambda m: (m**2 - 1) ** 2 - m / 2, {"m": -1})
+        >>> fit.peaks.round(2).values
+        array([[ 1.06,  0.51],
+               [-0.93, -0.48]])
+        """
+        found = [[*peak.theta, peak.loglik] for peak in (self.maximum, *self.maximum.others)]
+        return pd.DataFrame(found, columns=[*self.model.names, "loglik"])
 
     @property
     def built_in(self) -> Model:
@@ -113,23 +148,19 @@ class Fit:
     @property
     def remarks(self) -> list[str]:
         """The notes that are not about edges or missing values."""
+        own = [*self.solver.remarks(self.theta), *peak_notes(self.maximum, self._has_moved)]
         if not self.has_rows:
-            return self.solver.remarks(self.theta)
+            return own
         held = [f"{name} = {number(value, 10)}" for name, value in self.built_in.fixed.items()]
         known = [f"Held fixed, and not counted in the AIC: {listed(held)}."] if held else []
         robust = [sandwich_note(self.clusters)] if self.is_robust else []
-        return [*self.built_in.observations.notes, *known, *self.solver.remarks(self.theta), *robust]
+        return [*self.built_in.observations.notes, *known, *own, *robust]
 
     @property
     def notes(self) -> list[str]:
         notes = self.remarks
         if edge := [name for name, se in zip(self.model.names, self._se, strict=True) if math.isnan(se)]:
-            verb, pronoun = ("is", "it") if len(edge) == 1 else ("are", "them")
-            bounds = "The plain fit’s intervals" if self.is_robust else "The intervals still"
-            notes.append(
-                f"{listed(edge)} {verb} on the edge of what is possible, where curvature gives no standard error. "
-                f"{bounds} bound {pronoun}."
-            )
+            notes.append(edge_note(edge, self.is_robust))
         if self.dropped:
             rows = "1 row was" if self.dropped == 1 else f"{self.dropped:,} rows were"
             notes.append(f"{rows} left out for a missing value.")
@@ -171,7 +202,7 @@ class Fit:
         if method != "wald":
             self.trust_model(f"the {method} interval")
         if method == "profile":
-            ends = np.array([self.profile(name).interval(level) for name in wanted])
+            ends = self._at_the_top(lambda: np.array([self.profile(name).interval(level) for name in wanted]))
         elif method == "wald":
             ends = (self.theta[:, None] + ndtri(tail) * self._se[:, None] * [1, -1])[indices]
         elif method == "bootstrap":
@@ -194,7 +225,7 @@ class Fit:
 
     def profile(self, name: str) -> Profile:
         """The profile likelihood of one parameter: `.at(value)` refits the others, and `.interval(level)` cuts it."""
-        return Profile(self.solver, self.maximum, self.root, self.index(name))
+        return Profile(self.solver, self.maximum, self.root, self.index(name), self.meet)
 
     def refit(self, held: Mapping[str, float]) -> Maximum:
         """The highest point, as `.theta` and `.loglik`, with the named parameters held at the given values.
@@ -211,7 +242,8 @@ class Fit:
                 raise DataError(f"{parameter.name} must be {parameter.domain.description}, but it is {number(value)}.")
         if len(values) == 1:
             return self.profile(*held).at(*values.values())
-        return self.solver.maximise(values, self.theta)
+        self.meet(found := self.solver.maximise(values, self.theta))
+        return found
 
     def index(self, name: str) -> int:
         """A parameter's position in `theta`."""
@@ -253,8 +285,9 @@ class Fit:
             raise DataError(f"A derived quantity has no {method} interval. Choose profile, wald or bootstrap.")
         if method != "wald":
             self.trust_model(f"the {method} interval")
-        with np.errstate(all="ignore"):
-            asked = Question(self.solver, self.maximum, self.root, str(expression).strip(), at)
+
+        def answer() -> Derived:
+            asked = Question(self.solver, self.maximum, self.root, str(expression).strip(), at, self.meet)
             if asked.text in self.model.names:
                 ends = self.confint(level, method, names=asked.text, replicates=replicates, seed=seed).iloc[0]
             elif method == "bootstrap":
@@ -264,6 +297,9 @@ class Fit:
                 ends = [asked.end(side, -ndtri(tail), method) for side in (-1, 1)]
             lower, upper = map(float, ends)
             return Derived(asked.text, asked.estimate, asked.se, lower, upper, level, method)
+
+        with np.errstate(all="ignore"):
+            return self._at_the_top(answer)
 
     def predict(self, frame: object = None, level: float = 0.95, of: str = "mean") -> pd.DataFrame:
         """The fitted mean (for a binomial regression, the probability), with its confidence band.

@@ -43,8 +43,8 @@ def profile_test(fit: Fit, null: Null) -> ChiSquareTest:
     6.18
     """
     fit.trust_model("a likelihood ratio test")
-    held = _held(fit, null)
-    return ChiSquareTest.of(2 * max(fit.loglik - fit.refit(null).loglik, 0.0), len(held))
+    held, height = _held(fit, null), fit.refit(null).loglik
+    return ChiSquareTest.of(2 * max(fit.loglik - height, 0.0), len(held))
 
 
 def wald_test(fit: Fit, null: Null) -> ChiSquareTest:
@@ -114,7 +114,9 @@ def expected_se(model: Model, theta: np.ndarray, index: int) -> float:
 def _has_expectation(model: Model) -> bool:
     """Whether a sample's expected information can be found. With censoring, it depends on how that arose."""
     family = model.family
-    is_plain = not (family.has_zeros or isinstance(family, Mixture)) and (family.is_glm or not np.ndim(family.trials))
+    is_plain = not (family.has_zeros or isinstance(family.plain, Mixture)) and (
+        family.is_glm or not np.ndim(family.trials)
+    )
     return model.is_usual and not model.regression and is_plain
 
 

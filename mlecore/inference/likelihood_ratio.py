@@ -9,6 +9,8 @@ from mlecore.errors import DataError
 from mlecore.inference.fit import Fit
 from mlecore.inference.nesting import SAME_ROWS, check_same_data, edges_between, not_nested
 from mlecore.inference.replicates import Draws, simulable
+from mlecore.models.base import Maximum
+from mlecore.models.typed.solver import TypedSolver
 
 
 @dataclass(frozen=True)
@@ -52,6 +54,8 @@ def lr_test(smaller: Fit, larger: Fit, *, replicates: int = 199, seed: int = 0) 
     if df == 0:
         raise not_nested("they have the same number of parameters")
     edges = edges_between(smaller.built_in, larger.built_in) if have_rows else 0
+    if smaller.loglik > larger.loglik:
+        _start_from(smaller, larger)
     statistic, noise = 2 * (larger.loglik - smaller.loglik), 1e-10 + 1e-13 * abs(larger.loglik)
     if statistic < -1e4 * noise and edges < 2:
         raise not_nested("the larger one fits worse")
@@ -67,6 +71,14 @@ def lr_test(smaller: Fit, larger: Fit, *, replicates: int = 199, seed: int = 0) 
     return LikelihoodRatioTest(statistic, df, float(pvalue), edges > 0)
 
 
+def _start_from(smaller: Fit, larger: Fit) -> None:
+    """A larger model that fits worse is on a lower peak, if it is nested. The smaller one's values may lead off it."""
+    given = (smaller.built_in.fixed if smaller.has_rows else {}) | smaller.params.to_dict()
+    for usual in (0.0, 1.0, None):
+        values = [given.get(name, own if usual is None else usual) for name, own in larger.params.items()]
+        larger.meet(Maximum(np.array(values), larger.model.loglik(values)))
+
+
 def _simulated_statistics(smaller: Fit, larger: Fit, replicates: int, seed: int) -> np.ndarray:
     """NaN where the larger model has no peak, which is no evidence for it."""
     try:
@@ -74,5 +86,9 @@ def _simulated_statistics(smaller: Fit, larger: Fit, replicates: int, seed: int)
     except DataError as error:
         cause = "The χ² rule does not hold between these models, so the test must be simulated."
         raise DataError(f"{cause} {error} Or compare the fits by AIC or BIC.") from None
-    small, large = draws.fitted(draws.model, smaller.theta), draws.fitted(simulable(larger.built_in), larger.theta)
-    return 2 * (large.loglik - small.loglik)
+    small, model = draws.fitted(draws.model, smaller.theta), simulable(larger.built_in)
+    if not model.text:
+        return 2 * (draws.fitted(model, larger.theta).loglik - small.loglik)
+    # Chance may put a curve's best anywhere, so each sample gets the whole search.
+    heights = [TypedSolver(model.with_values(y)).supremum() for _, block in draws.blocks() for y in block]
+    return 2 * (heights - small.loglik)

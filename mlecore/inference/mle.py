@@ -2,17 +2,19 @@
 
 import inspect
 import math
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 
 import numpy as np
 
-from mlecore.domains import Domain
+from mlecore.domains import REAL, Domain
 from mlecore.errors import DataError
 from mlecore.families import Parameter
 from mlecore.formatting import listed, number
 from mlecore.inference.fit import Fit
-from mlecore.models.function import Function, FunctionSolver
+from mlecore.models.function import Function
+from mlecore.models.function_solver import FunctionSolver
 from mlecore.optimize.methods import get_method
+from mlecore.optimize.probes import FARTHEST
 
 Bounds = Mapping[str, tuple[float | None, float | None]]
 
@@ -24,8 +26,9 @@ def mle(
     method: str = "newton",
     *,
     n: int | None = None,
+    search: bool = True,
 ) -> Fit:
-    """The verified maximum uphill of `start`, or an error that says why there is none.
+    """The highest verified peak that a search from `start` finds, or an error that says why there is none.
 
     Parameters
     ----------
@@ -38,6 +41,8 @@ def mle(
         The search that does the travelling. Newton's method finishes it.
     n : int, optional
         The number of observations, which only BIC needs.
+    search : bool
+        Whether to look for other peaks. If False, there is one climb.
 
     Returns
     -------
@@ -51,18 +56,21 @@ def mle(
     get_method(method)
     if not isinstance(start, Mapping) or not start:
         raise DataError("Give a start for each parameter by name, such as start={'mu': 0, 'sigma': 1}.")
-    bounds = {} if bounds is None else bounds
-    if not isinstance(bounds, Mapping) or not bounds.keys() <= start.keys():
-        raise DataError(
-            f"Give bounds by name, such as bounds={{{next(iter(start))!r}: (0, None)}}, for {listed(start, 'or')}."
-        )
+    domains = domains_of(bounds, list(start))
     try:
         inspect.signature(nll).bind(**start)
     except TypeError as error:
         raise DataError(f"The function must take the parameters by the names in start: {error}.") from None
-    parameters = tuple(Parameter(name, name, name, "", _domain(name, bounds.get(name, (None, None)))) for name in start)
-    point = np.array([_start(parameter, start[parameter.name]) for parameter in parameters])
-    return Fit(FunctionSolver(Function(nll, parameters, n), point, method))
+    parameters = tuple(Parameter(name, name, name, "", domains.get(name, REAL)) for name in start)
+    point = np.array([checked_start(parameter, start[parameter.name]) for parameter in parameters])
+    return Fit(FunctionSolver(Function(nll, parameters, n), point, method, search))
+
+
+def domains_of(bounds: Bounds | None, names: Sequence[str]) -> dict[str, Domain]:
+    bounds = {} if bounds is None else bounds
+    if not isinstance(bounds, Mapping) or not bounds.keys() <= set(names):
+        raise DataError(f"Give bounds by name, such as bounds={{{names[0]!r}: (0, None)}}, for {listed(names, 'or')}.")
+    return {name: _domain(name, ends) for name, ends in bounds.items()}
 
 
 def _domain(name: str, ends: tuple[float | None, float | None]) -> Domain:
@@ -74,10 +82,11 @@ def _domain(name: str, ends: tuple[float | None, float | None]) -> Domain:
         raise DataError(f"The bounds of {name} must be a pair of numbers, such as (0, 1) or (0, None).") from None
     if not lower < upper:
         raise DataError(f"The lower bound of {name}, {number(lower)}, must be below the upper, {number(upper)}.")
+    lower, upper = (math.copysign(math.inf, end) if abs(end) > FARTHEST else end for end in (lower, upper))
     return Domain(lower, upper, math.isfinite(lower), math.isfinite(upper))
 
 
-def _start(parameter: Parameter, value: float) -> float:
+def checked_start(parameter: Parameter, value: float) -> float:
     try:
         x = float(value)
     except (TypeError, ValueError):

@@ -5,6 +5,10 @@ import math
 import numpy as np
 
 from mlecore.errors import DataError
+from mlecore.expressions.derivatives import derivative
+from mlecore.expressions.rewriting import switched_off
+from mlecore.families.density import Density
+from mlecore.families.typed import Typed
 from mlecore.formatting import number
 from mlecore.models.model import Model
 from mlecore.models.observations import Observations
@@ -38,6 +42,8 @@ def edges_between(small: Model, large: Model) -> float:
     It raises if the smaller model does not lie in the larger at all.
     """
     inner, outer = small.family, large.family
+    if small.text or large.text:
+        return _typed_edges(small, large)
     if (edges := outer.edges_at(inner, bool(small.regression))) is None:
         raise not_nested(f"the {inner.adjective} family is not a special case of the {outer.adjective}")
     for name, value in large.fixed.items():
@@ -57,6 +63,34 @@ def edges_between(small: Model, large: Model) -> float:
         # A parameter on its edge leaves the coefficients of its own formula with no meaning.
         name = pattern.removesuffix(".{}")
         edges += math.inf if edges and name != pattern and pattern not in ours and name not in small.names else 0
+    return edges
+
+
+def _typed_edges(small: Model, large: Model) -> float:
+    """Arithmetic is taken on trust to be nested. With two parameters more, one may give the other no meaning."""
+    inner, outer = small.family.plain, large.family.plain
+    if isinstance(inner, Density) or isinstance(outer, Density):
+        edges: float | None = 0 if inner.discrete == outer.discrete else None
+    else:
+        edges = outer.edges_at(inner, small.varies)
+    if edges is None:
+        raise not_nested(f"the {inner.adjective} family is not a special case of the {outer.adjective}")
+    if not isinstance(family := large.family, Typed):
+        return edges
+    added = [p for p in family.unknowns if p.name in large.names and p.name not in small.names]
+    if not set(small.names) <= set(large.names) | {p.name for p in family.unknowns}:
+        # Where the smaller model lies within the larger is not known.
+        names = {parameter.name for parameter in added}
+        slopes = ((name, derivative(graph, name)) for name in names for graph in family.written)
+        is_tangled = any(slope.variables & names - {name} for name, slope in slopes)
+        return math.inf if is_tangled and len(large.names) > len(small.names) + 1 else edges
+    for parameter in added:
+        value, domain = small.fixed.get(parameter.name, 0.0), parameter.domain
+        is_new = parameter.name in small.fixed or parameter not in outer.searched
+        edges += bool(is_new and domain.contains(value) and not domain.lower < value < domain.upper)
+        left = {name for graph in family.written for name in switched_off(graph, parameter.name, value).variables}
+        if is_new and any(other.name not in left for other in added if other is not parameter):
+            return math.inf
     return edges
 
 

@@ -73,18 +73,18 @@ class Block:
 
     def observation(self, tail: float) -> list[Traceable]:
         """The fitted median, and the ends that a new value falls beyond with probability `tail` each."""
-        model, family = self.model, self.family
-        centre, *others = model.from_inputs(self.inputs)
-        if family.is_gaussian and model.is_usual:
+        model, family = self.model, self.family.plain
+        centre, *others = self.family.arguments(*model.from_inputs(self.inputs))
+        if self.family.is_gaussian and model.is_usual:
             df = model.n - len(model.parameters) + 1
             spread = np.hypot(np.linalg.norm(self.moves[0], axis=1), self.inputs[1]) * np.sqrt(model.n / df)
             spread *= stdtrit(df, tail) / ndtri(tail)
             return [family.quantile(share, centre, spread) for share in (0.5, tail, 1 - tail)]
         # An angle is measured from its mean direction, so that its interval may cross the cut at π.
         turn = centre if family.is_circular else 0.0
-        median = family.quantile(0.5, centre - turn, *others)
-        first, *rest = model.from_inputs(self._plausible())
-        arguments = first - turn, *rest
+        median = np.broadcast_to(family.quantile(0.5, centre - turn, *others), self.inputs[0].shape)
+        first, *rest = self.family.arguments(*model.from_inputs(self._plausible()))
+        arguments = [np.where(family.allows(first, *rest), x, np.nan) for x in (first - turn, *rest)]
 
         def cdf(y: Values) -> Values:
             shares = family.cdf(y, *arguments)
@@ -139,5 +139,5 @@ def predictions(
         figures = np.array(block.band(quantity, multiplier) if quantity else block.observation(tail))
         found.append(np.where(model.are_possible(block.inputs), figures, np.nan))
     index = frame.index if isinstance(frame, pd.DataFrame) else None
-    index = model.observations.rows if frame is None and model.regression else index
+    index = model.observations.rows if frame is None and model.varies else index
     return pd.DataFrame(np.hstack(found).T, index, ["mean" if is_mean else "estimate", "lower", "upper"])

@@ -15,12 +15,21 @@ _FARTHEST_FREE = 100.0
 _MOST_STEPS = 200
 _MOST_FAILURES = 20
 
+Meet = Callable[[Maximum], None]
+
+
+def ignore(point: Maximum) -> None:
+    pass
+
 
 class Profile:
-    """Refits with parameter number `index` held. `root` is the covariance root at `maximum`."""
+    """Refits with parameter number `index` held. `root` is the covariance root at `maximum`.
 
-    def __init__(self, solver: Solver, maximum: Maximum, root: np.ndarray, index: int) -> None:
-        model = solver.model
+    `meet` is told of every refit, since one may be higher than `maximum`.
+    """
+
+    def __init__(self, solver: Solver, maximum: Maximum, root: np.ndarray, index: int, meet: Meet = ignore) -> None:
+        model, self._meet = solver.model, meet
         self.solver, self.maximum, self.index = solver, maximum, index
         self.domains = [parameter.domain for parameter in model.parameters]
         self.domain, self.estimate = self.domains[index], float(maximum.theta[index])
@@ -61,9 +70,9 @@ class Profile:
 
     def _refit(self, value: float, near: Maximum, thorough: bool) -> Maximum:
         held, start = {self.index: value}, self._start(value, near)
-        if not (thorough and (self.solver.several_peaks or self._edge)) and (peak := self.solver.climb(start, held)):
-            return peak
-        return self.solver.maximise(held, start)
+        is_quick = not (thorough and (self.solver.several_peaks or self._edge))
+        self._meet(peak := (is_quick and self.solver.climb(start, held)) or self.solver.maximise(held, start))
+        return peak
 
     def _end(self, side: int, cut: float) -> float:
         limit = self.domain.upper if side > 0 else self.domain.lower
@@ -86,9 +95,10 @@ class Profile:
 
     def _from_other_starts(self, found: Maximum) -> float:
         try:
-            return self.solver.maximise({self.index: float(found.theta[self.index])}).loglik
+            self._meet(peak := self.solver.maximise({self.index: float(found.theta[self.index])}))
         except NoMaximumError:
             return -math.inf
+        return peak.loglik
 
     def _search(self, side: int, cut: float, limit: float, thorough: bool) -> tuple[float, Maximum]:
         last = near = self.maximum

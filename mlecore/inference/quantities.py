@@ -19,7 +19,7 @@ from mlecore.families.mixture import Mixture
 from mlecore.families.tails import count_quantile, first_float
 from mlecore.formatting import number
 from mlecore.models.model import Model
-from mlecore.models.predictors import Linear
+from mlecore.models.predictors import ByRow
 from mlecore.models.terms import arguments_of, input_names, traced
 from mlecore.models.variables import Variables
 
@@ -57,7 +57,9 @@ class Quantity:
     def check(self, model: Model, theta: Floats) -> None:
         """Refuse what the fitted distribution does not have."""
         family = model.family
-        if family.is_circular and (self.kind == "quantile" or (self.kind == "mean" and isinstance(family, Mixture))):
+        if family.is_circular and (
+            self.kind == "quantile" or (self.kind == "mean" and isinstance(family.plain, Mixture))
+        ):
             raise DataError(
                 "Angles go round a circle, which has no first or last value to count from. Ask for a direction’s "
                 "own parameter, or for below(1), the share from −π up to that angle."
@@ -79,11 +81,12 @@ class Quantity:
             return _quantile(model.family, model.links, bool(model.regression), self.at)(variable("trials"), *inputs)
         arguments = arguments_of(family, model.links, bool(model.regression), inputs)
         if self.kind == "mean":
-            return as_node(family.mean(*arguments) / (family.trials if model.regression else 1))
+            return as_node(family.mean(*arguments) / (family.trials if model.varies else 1))
         return as_node(np.exp(family.log_tail(self.at, *arguments, above=self.kind == "above")))
 
     def needs_trials(self, family: Family) -> bool:
         """A regression's mean is a share of the trials, which is usually the same however many there are."""
+        family = family.plain
         examples = [parameter.example for parameter in family.parameters]
         one, two = (family.out_of(np.float64(trials)).mean(*examples) / trials for trials in (1, 2))
         return self.kind != "mean" or (family.needs_trials and not np.isclose(one, two))
@@ -92,7 +95,7 @@ class Quantity:
         """Where its values lie."""
         if model.family.is_circular and not self.is_tail:
             return REAL
-        is_share = self.is_tail or (self.kind == "mean" and model.regression and model.family.needs_trials)
+        is_share = self.is_tail or (self.kind == "mean" and model.varies and model.family.needs_trials)
         return PROBABILITY if is_share else replace(model.family.support, whole=False)
 
     def is_stepped(self, family: Family) -> bool:
@@ -137,17 +140,17 @@ class NewRows:
     @classmethod
     def of(cls, model: Model, frame: object, with_trials: bool = True) -> NewRows:
         """The rows of `frame`, or else those fitted. A sample has one row."""
-        linear, trials = model.regression, model.family.trials if with_trials or not model.regression else np.float64(1)
-        if not linear and (frame is not None or np.ndim(trials)):
+        trials = model.family.trials if with_trials or not model.varies else np.float64(1)
+        if not model.varies and (frame is not None or np.ndim(trials)):
             raise DataError(
                 "Only a regression has predictors, or trials that differ by row. Fit one with mlecore.regress."
             )
-        if linear and frame is not None and with_trials and linear.formula.trials:
-            trials = Variables(frame).numbers(linear.formula.trials)
-        count = 1 if not linear else model.y.size if frame is None else len(Variables(frame).frame)
+        if frame is not None and with_trials and model.observations.trials_from:
+            trials = Variables(frame).numbers(model.observations.trials_from)
+        count = 1 if not model.varies else model.y.size if frame is None else len(Variables(frame).frame)
         parts = [
             (np.broadcast_to(1.0, (count, len(p.parameters))), None if p.parameters else p.at(np.empty(0)))
-            if not isinstance(p, Linear)
+            if not isinstance(p, ByRow)
             else (p.X, p.offset)
             if frame is None
             else p.new_rows(frame)

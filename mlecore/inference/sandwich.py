@@ -17,12 +17,12 @@ _FEW_CLUSTERS = 40
 def cluster_codes(model: Model, cluster: object) -> np.ndarray:
     """Each used row's cluster, counted from 0. `cluster` is a column's name, or a label for each row that was given."""
     used = model.observations.used
-    if isinstance(cluster, str) and model.regression:
-        labels = usable(column_of(model.regression.variables.frame, cluster))
+    if isinstance(cluster, str) and model.varies:
+        labels = usable(column_of(model.by_row[0].variables.frame, cluster))
     elif np.ndim(cluster) == 1:  # type: ignore[arg-type]
         labels = pd.Series(cluster)
-        if isinstance(cluster, pd.Series) and model.regression:
-            check_same_order(model.regression.variables.frame.index, cluster, "clusters")
+        if isinstance(cluster, pd.Series) and model.varies:
+            check_same_order(model.by_row[0].variables.frame.index, cluster, "clusters")
     else:
         raise DataError("Give cluster as one label for each value, or in a regression as the name of a column.")
     if len(labels) != (size := model.y.size if used is None else used.size):

@@ -173,7 +173,8 @@ class Simulation:
                 again = Draws(self.model, theta, RESAMPLES, (*self.draws.seed, 1 + rows.start + int(row)))
                 ends[row] = percentile_ends(again.fitted(self.model, theta).theta[:, index], theta[index], tails)
             else:
-                profile = Fit(solver_for(self.model.with_values(y[row]))).profile(self.model.names[index])
+                solver = solver_for(self.model.with_values(y[row]))
+                profile = Fit(solver, solver.maximise_near(theta, {})).profile(self.model.names[index])
                 ends[row] = [profile.interval(1 - 2 * tail) for tail in tails]
         return ends
 
@@ -232,7 +233,7 @@ def simulate(
             fitted = _model(other, n, formula, data, trials if other.needs_trials else None, offset)
     if not isinstance(params, Mapping | pd.Series) or set(params.keys()) != set(model.names):
         raise DataError(f"Give a true value for {listed(model.names)}, by name, and no others.")
-    parameters = model.parameters if model.regression else [p for p in model.family.parameters if p.name in model.names]
+    parameters = model.parameters if model.varies else [p for p in model.family.parameters if p.name in model.names]
     values = [checked_parameter(parameter, params[parameter.name]) for parameter in parameters]
     if any(value.ndim for value in values):
         raise DataError("Give one true value for each parameter, not an array.")

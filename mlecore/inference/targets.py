@@ -18,7 +18,6 @@ from mlecore.expressions.sums import COUNT, Sum
 from mlecore.inference.quantities import WRITTEN, NewRows, Quantity
 from mlecore.models.base import Likelihood
 from mlecore.models.model import Model
-from mlecore.models.predictors import Linear
 from mlecore.models.terms import input_names
 
 
@@ -93,7 +92,7 @@ def target_of(text: str, model: Likelihood, at: object = None) -> Target:
 
 
 def check_possible(model: Model, theta: Floats, at: object) -> None:
-    if not model.regression:
+    if not model.varies:
         return
     if np.isnan(inputs := _one_row(model, at, False).inputs(model, theta)).any():
         raise DataError("A predictor in at is missing, or its formula has no value there. Give each one a value.")
@@ -105,11 +104,10 @@ def check_possible(model: Model, theta: Floats, at: object) -> None:
 
 
 def _one_row(model: Model, at: object, with_trials: bool) -> NewRows:
-    if not model.regression:
+    if not model.varies:
         return NewRows.of(model, at)
     frame = {name: np.ravel(value) for name, value in at.items()} if isinstance(at, Mapping | pd.Series) else at
-    formulas = [predictor for predictor in model.predictors if isinstance(predictor, Linear)]
-    needed = [name for p in formulas for name in p.columns_of(*p.formula.factors, p.formula.offset)]
+    needed = [name for predictor in model.by_row for name in predictor.inputs]
     if at is None and needed:
         raise DataError(f"In a regression that differs from row to row. Say where, as in at={{{needed[0]!r}: ...}}.")
     rows = NewRows.of(model, {"row": [0]} if at is None else frame, with_trials)

@@ -22,6 +22,31 @@ class Maximum:
     theta: Floats
     loglik: float
     root: Floats | None = None
+    #: The other peaks that the search met, highest first.
+    others: tuple["Maximum", ...] = ()
+
+
+@dataclass(frozen=True)
+class Climb:
+    """Where a climb from `start` ended. It is `settled` if nothing more can be gained, though perhaps on no peak."""
+
+    start: Floats
+    theta: Floats
+    loglik: float
+    is_peak: bool = False
+    settled: bool = False
+    #: Whether it ran into a spike, where the likelihood grows without limit.
+    collapsed: bool = False
+    root: Floats | None = None
+
+
+def with_others(best: Maximum | Climb, peaks: Iterable[Maximum | Climb]) -> Maximum:
+    """Peaks of one height count once: they are the same peak, or mirror images of it."""
+    kept = [best]
+    for peak in sorted(peaks, key=lambda peak: -peak.loglik):
+        if peak.loglik < kept[-1].loglik - 1e-5 - 1e-11 * abs(peak.loglik):
+            kept.append(peak)
+    return Maximum(best.theta, best.loglik, best.root, tuple(Maximum(peak.theta, peak.loglik) for peak in kept[1:]))
 
 
 class Likelihood(ABC):
@@ -82,7 +107,16 @@ class Solver(ABC):
             )
         if len(found) == 1:
             return found[0]
-        return max(found, key=lambda peak: peak.loglik + 1e-11 * self.model.on_edge(peak.theta).sum())
+        best = max(found, key=lambda peak: peak.loglik + 1e-11 * self.model.on_edge(peak.theta).sum())
+        return best if held else with_others(best, found)
+
+    def maximise_near(self, start: Floats, held: Held) -> Maximum:
+        """For one of many like samples, whose maximum is expected near `start`."""
+        return self.maximise(held)
+
+    def peak_from(self, start: Floats) -> Maximum | None:
+        """The verified peak above `start`, with its covariance if that comes free; or None."""
+        return self.climb(start, {})
 
     def covariance_root(self, theta: Floats) -> Floats:
         """L such that L L′ inverts the observed information. A parameter on an edge gets a row of NaN."""

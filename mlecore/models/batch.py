@@ -49,7 +49,7 @@ def maximise_each(model: Model, y: Floats, start: Floats, held: Held | None = No
         else:
             found, settled = Maxima(start.copy(), start.copy(), np.empty(len(y))), np.zeros(len(y), dtype=bool)
         for row in np.flatnonzero(~settled):
-            found.theta[row], found.se[row], found.loglik[row] = _alone(model.with_values(y[row]), held)
+            found.theta[row], found.se[row], found.loglik[row] = _alone(model.with_values(y[row]), start[row], held)
     return found
 
 
@@ -62,10 +62,10 @@ def exact_ends(model: Model, y: Floats, theta: Floats, index: int, tails: Floats
     return None if ends is None else np.stack(np.broadcast_arrays(*ends[index]), -1)[same.ravel()]
 
 
-def _alone(model: Model, held: Held) -> tuple[Values, Values, float]:
+def _alone(model: Model, start: Floats, held: Held) -> tuple[Values, Values, float]:
     try:
         model.family.check(model.y)
-        peak = (solver := solver_for(model)).maximise(held)
+        peak = (solver := solver_for(model)).maximise_near(start, held)
     except LikelihoodError:
         return np.nan, np.nan, np.nan
     if held:

@@ -9,14 +9,14 @@ from mlecore.errors import DataError, LikelihoodError, NoMaximumError, NotIdenti
 from mlecore.families.links import IDENTITY
 from mlecore.families.mixture import Mixture
 from mlecore.formatting import listed, number
-from mlecore.models.climb import Climb
+from mlecore.models.base import Climb
 from mlecore.models.coordinates import Coordinates
 from mlecore.models.model import Model
 from mlecore.models.predictors import Fixed, Linear
 from mlecore.models.separation import Separation
 
 #: A parameter that has moved this far on a log or logit scale is running away.
-_FAR = 9.0
+_FAR = 7.0
 
 
 def refuse_hopeless(model: Model) -> None:
@@ -28,7 +28,7 @@ def refuse_hopeless(model: Model) -> None:
             "fixed, or choose a smooth family."
         )
     if ranges is None:
-        if model.regression:
+        if model.varies:
             family.check_response(model.y)
         elif not model.fixed:
             family.check_maximum(model.sample)
@@ -40,7 +40,7 @@ def refuse_hopeless(model: Model) -> None:
                 f"the distribution moves {way}, so at least one value must be seen, or bounded on its other side.",
                 "censored",
             )
-    if family.discrete or model.regression or model.fixed or not family.needs_spread:
+    if family.discrete or model.varies or model.fixed or not family.needs_spread:
         return
     if (low := ranges.low.max()) <= (high := ranges.high.min()) and (ranges.low <= ranges.high).all():
         shown = number(low, 10) if low == high else f"anything from {number(low, 10)} to {number(high, 10)}"
@@ -69,7 +69,7 @@ def cause_of_failure(model: Model, climbs: Sequence[Climb]) -> LikelihoodError:
     highest = max(proper, key=lambda found: found.loglik)
     if linear := model.regression:
         _refuse_in_regression(model, linear, highest.theta)
-    if moves := _far_moves(model, highest):
+    if moves := max((_far_moves(model, each.start, highest.theta) for each in proper), key=len):
         return NoMaximumError(
             f"The likelihood has no peak: it keeps rising as {listed(moves)}. {advice}, or add data.", "unbounded"
         )
@@ -108,9 +108,9 @@ def _refuse_in_regression(model: Model, linear: Linear, theta: Floats) -> None:
             )
 
 
-def _far_moves(model: Model, found: Climb) -> list[str]:
+def _far_moves(model: Model, origin: Floats, theta: Floats) -> list[str]:
     moves = []
-    for parameter, start, end in zip(model.parameters, found.start, found.theta, strict=True):
+    for parameter, start, end in zip(model.parameters, origin, theta, strict=True):
         domain = parameter.domain
         if domain.bounded and _FAR < np.abs(domain.to_free(end) - domain.to_free(start)) < np.inf:
             limit = domain.upper if end > start else domain.lower

@@ -3,18 +3,22 @@
 import itertools
 import math
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from contextlib import suppress
+from dataclasses import replace
 
 import numpy as np
 
-from mlecore.domains import Floats
+from mlecore.domains import Domain, Floats
+from mlecore.errors import LikelihoodError
 from mlecore.families.base import Held
-from mlecore.models.base import with_held
+from mlecore.models.base import Climb, with_held
 from mlecore.models.coordinates import Coordinates
 from mlecore.models.model import Model
 from mlecore.models.predictors import Linear
 from mlecore.models.verification import is_true_peak
 from mlecore.optimize.newton import LOOSE, Ascent, Objective, Slopes, further, newton
+from mlecore.optimize.probes import moved
+from mlecore.optimize.search import refit
 
 #: (theta, its derivatives in the coordinates) -> an amount to add to the log-likelihood, with its gradient and Hessian.
 Penalty = Callable[[Floats, Floats], tuple[float, Floats, Floats]]
@@ -23,23 +27,11 @@ Penalty = Callable[[Floats, Floats], tuple[float, Floats, Floats]]
 _ROUNDINGS = 10.0 ** -np.arange(1, 11)
 
 
-@dataclass(frozen=True)
-class Climb:
-    """Where a climb from `start` ended. It is `settled` if nothing more can be gained, though perhaps on no peak."""
-
-    start: Floats
-    theta: Floats
-    loglik: float
-    is_peak: bool = False
-    settled: bool = False
-    collapsed: bool = False
-    root: Floats | None = None
-
-
-def climb(model: Model, start: Floats, held: Held, penalty: Penalty | None = None) -> Climb:
+def climb(model: Model, start: Floats, held: Held, penalty: Penalty | None = None, most_steps: int = 200) -> Climb:
     """With parameters `held` or a `penalty`, only the height matters. The caller silences floating-point warnings."""
     if model.family.smooth or model.family.rounding:
-        return _smooth_climb(model, _holding(model, start, held), held, penalty)
+        found = _smooth_climb(model, _holding(model, start, held), held, penalty, most_steps)
+        return _by_values(model, found, held, penalty) if model.family.has_corners and (held or penalty) else found
     # Wide rounding is the easiest to climb, but may wipe out a narrow peak.
     for widths in (_ROUNDINGS, _ROUNDINGS[2:], _ROUNDINGS[4:]):
         first = found = climb(_rounded(model, widths[0]), start, held, penalty)
@@ -47,13 +39,33 @@ def climb(model: Model, start: Floats, held: Held, penalty: Penalty | None = Non
             break
     else:
         return first
-    best = replace(first, loglik=-math.inf, is_peak=False)
+    best, before = replace(first, loglik=-math.inf, is_peak=False), first.theta
     for width in widths[1:]:
-        found = climb(_rounded(model, width), found.theta, held, penalty or _none)
+        # The top moves in proportion to the width. Many widths short of a corner, there is no curvature to steer by.
+        sharper, ahead = _rounded(model, width), found.theta + np.nan_to_num(found.theta - before) / 10
+        before, nearer = found.theta, max((found.theta, ahead), key=sharper.loglik)
+        found = climb(sharper, nearer, held, penalty or _none)
         height = model.loglik(found.theta) + (penalty(found.theta, np.eye(start.size))[0] if penalty else 0)
         if height > best.loglik:
             best = replace(first, theta=found.theta, loglik=height, root=None)
     return best
+
+
+def _by_values(model: Model, found: Climb, held: Held, penalty: Penalty | None) -> Climb:
+    """Newton's method may have stalled on a corner, with height still to be gained along it."""
+    free = np.array([index not in held for index in range(found.theta.size)]) & ~model.on_edge(found.theta)
+    domains = [parameter.domain for parameter, is_free in zip(model.parameters, free, strict=True) if is_free]
+
+    def height(part: Floats) -> float:
+        theta = moved(found.theta, free, part)
+        value = model.loglik(theta) + (penalty(theta, np.eye(theta.size))[0] if penalty else 0)
+        return value if all(map(Domain.holds, domains, part)) and math.isfinite(value) else -math.inf
+
+    if found.loglik > -math.inf and free.any():
+        with suppress(LikelihoodError):
+            peak = refit(height, found.theta[free], domains)
+            return replace(found, theta=moved(found.theta, free, peak.point), loglik=peak.loglik, settled=True)
+    return found
 
 
 def _rounded(model: Model, width: float) -> Model:
@@ -108,7 +120,7 @@ def _holding(model: Model, start: Floats, held: Held) -> Floats:
     return with_held(point, held)
 
 
-def _smooth_climb(model: Model, start: Floats, held: Held, penalty: Penalty | None) -> Climb:
+def _smooth_climb(model: Model, start: Floats, held: Held, penalty: Penalty | None, most_steps: int) -> Climb:
     coordinates, precise = Coordinates(model.predictors, start, held), not (held or penalty)
     objective = _sparing(model, coordinates)
     if penalty:
@@ -127,7 +139,7 @@ def _smooth_climb(model: Model, start: Floats, held: Held, penalty: Penalty | No
             coordinates.domains,
             coordinates.fixed,
             tolerance=tolerance,
-            max_steps=200 if precise else 60,
+            max_steps=most_steps if precise else 60,
             abandon=lambda x: next(steps) > 4 and collapsed(x),
         )
         return found, precise and found.converged and is_true_peak(model, coordinates, found)
@@ -151,4 +163,4 @@ def _smooth_climb(model: Model, start: Floats, held: Held, penalty: Penalty | No
 
 def _has_collapsed(model: Model, theta: Floats, held: Held) -> bool:
     held = {index: held[at.start] for index, at in enumerate(model.places) if at.start in held and at.stop > at.start}
-    return model.family.collapsed(model.sample, {} if model.regression else held, *model.typical(theta))
+    return model.family.collapsed(model.sample, {} if model.varies else held, *model.typical(theta))

@@ -13,7 +13,7 @@ from mlecore.expressions.tape import Inputs
 from mlecore.families.base import Held
 from mlecore.models.base import root_inside
 from mlecore.models.basis import Basis
-from mlecore.models.predictors import Constant, Fixed, Linear, Predictor
+from mlecore.models.predictors import Column, Constant, Fixed, Linear, Predictor
 from mlecore.models.terms import Terms
 from mlecore.optimize.newton import LOOSE, Slopes
 
@@ -24,11 +24,11 @@ def places(sizes: Sequence[int]) -> list[slice]:
 
 
 class Line:
-    """A constant is its own coordinate. One that is fixed has none."""
+    """A constant is its own coordinate. One that is known has none."""
 
     columns = 1.0
 
-    def __init__(self, predictor: Constant | Fixed, held: Held) -> None:
+    def __init__(self, predictor: Constant | Fixed | Column, held: Held) -> None:
         self.predictor, self.domains = predictor, [parameter.domain for parameter in predictor.parameters]
         self.is_held, self.to_theta = bool(held or not self.domains), np.ones((len(self.domains),) * 2)
 

@@ -130,20 +130,19 @@ def _tokens(text: str) -> Iterator[str | _Operand]:
     while match := _TOKEN.match(text, position):
         position = match.end()
         if match["call"]:
-            cuts = _cuts(text, position)
-            label, position = f"{match['name']}({text[position : cuts[-1]].strip()})", cuts[-1] + 1
-            yield _Operand(label, match["name"], tuple(text[a + 1 : b].strip() for a, b in pairwise(cuts)))
+            arguments, position = call_arguments(text, position)
+            yield _Operand(f"{match['name']}({text[match.end() : position - 1].strip()})", match["name"], arguments)
         else:
             yield _Operand(match["name"].strip("`")) if match["name"] else match["sign"].replace("−", "-")
 
 
-def _cuts(text: str, position: int) -> list[int]:
-    """Where a call's brackets are, and the commas between its arguments."""
+def call_arguments(text: str, position: int) -> tuple[tuple[str, ...], int]:
+    """Those of the call whose bracket opens just before `position`, and where the text goes on after it."""
     cuts, depth = [position - 1], 1
     for match in _PUNCTUATION.finditer(text, position):
         depth += {"(": 1, ")": -1}.get(match.group(), 0)
         if not depth:
-            return [*cuts, match.start()]
+            return tuple(text[a + 1 : b].strip() for a, b in pairwise([*cuts, match.start()])), match.end()
         cuts += [match.start()] * (depth == 1 and match.group() == ",")
     raise refusal("A bracket is opened but never closed. Add the missing ')'.")
 

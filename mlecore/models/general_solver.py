@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator
 from contextlib import suppress
+from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
@@ -11,9 +12,9 @@ from mlecore.domains import Floats
 from mlecore.errors import LikelihoodError
 from mlecore.families.base import Held
 from mlecore.families.mixture import Mixture
-from mlecore.models.base import Maximum, Solver, with_held
+from mlecore.models.base import Climb, Maximum, Solver, with_held, with_others
 from mlecore.models.causes import cause_of_failure, refuse_hopeless
-from mlecore.models.climb import Climb, climb
+from mlecore.models.climb import climb
 from mlecore.models.coordinates import Coordinates
 from mlecore.models.model import Model
 from mlecore.models.observations import take
@@ -43,9 +44,17 @@ class GeneralSolver(Solver):
             climbs = self._from_pilot() or self._from_starts()
             if not (best := self._best_peak(climbs)):
                 raise cause_of_failure(self.model, climbs)
-            if not self.model.fixed and (theta := self._canonical(best.theta)) is not best.theta:
-                best = again if (again := climb(self.model, theta, {})).is_peak else best
-            return Maximum(best.theta, best.loglik, best.root)
+            top = with_others(self._in_usual_form(best), (found for found in climbs if found.is_peak))
+            return replace(top, others=tuple(replace(peak, theta=self._canonical(peak.theta)) for peak in top.others))
+
+    def peak_from(self, start: Floats) -> Maximum | None:
+        found = climb(self.model, start, {})
+        return with_others(self._in_usual_form(found), ()) if found.is_peak else None
+
+    def _in_usual_form(self, peak: Climb) -> Climb:
+        if (theta := self._canonical(peak.theta)) is peak.theta:
+            return peak
+        return again if (again := climb(self.model, theta, {})).is_peak else peak
 
     def climb(self, start: Floats, held: Held) -> Maximum | None:
         found = climb(self.model, start, held)
@@ -56,11 +65,10 @@ class GeneralSolver(Solver):
         coordinates = Coordinates(model.predictors, theta, {})
         information = -coordinates.objective(model.terms, coordinates.locate(theta))[1]()[1]
         edge[model.limits] = True
-        for index in () if self.family.smooth or self.family.limits else self.family.centres:
+        for at in () if self.family.smooth or self.family.limits else model.located:
             # Corners have no curvature, but the scatter of the rows' slopes measures the same information.
-            at = model.places[index]
             scores = model.scores(theta, coordinates.to_theta[:, at])
-            information[at, at] = scores.T / model.weights @ scores
+            information[np.ix_(at, at)] = scores.T / model.weights @ scores
         return coordinates.root(information, edge)
 
     def degrees_of_freedom(self, index: int) -> int:
@@ -137,7 +145,7 @@ class GeneralSolver(Solver):
         if settled := [Maximum(found.theta, found.loglik) for found in climbs if found.settled]:
             return self.best(settled, held)
         theta = with_held(np.full(len(self.model.parameters), np.nan), held)
-        if all(found.loglik == -math.inf for found in climbs) and len(held) == theta.size:
+        if all(found.loglik == -math.inf for found in climbs) and (len(held) == theta.size or self.model.text):
             return Maximum(theta, -math.inf)
         return self.best([], held)
 
@@ -152,7 +160,9 @@ class GeneralSolver(Solver):
     def _canonical(self, theta: Floats) -> Floats:
         """The usual way to write this point: angles wrapped, and like components in order."""
         model, family = self.model, self.family
-        if not model.regression:
+        if model.fixed:
+            return theta
+        if not model.varies:
             usual = np.array(family.canonical(*theta))
             return theta if np.array_equal(usual, theta) else usual
         if not isinstance(family, Mixture) or sum(isinstance(p, Linear) for p in model.predictors) > len(family.places):

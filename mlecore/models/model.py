@@ -18,9 +18,12 @@ from mlecore.families.sample import Sample
 from mlecore.models.base import Likelihood
 from mlecore.models.coordinates import Coordinates, Plane, places
 from mlecore.models.observations import Observations
-from mlecore.models.predictors import Constant, Fixed, Linear, Predictor
+from mlecore.models.predictors import ByRow, Constant, Fixed, Linear, Predictor
 from mlecore.models.terms import Terms, arguments_of, tallied, traced
 from mlecore.optimize.newton import Slopes
+
+#: This many terms at a time stay in the processor's cache.
+_TERMS_AT_ONCE = 2**14
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,13 +36,16 @@ class Model(Likelihood):
     family: Family
     observations: Observations
     predictors: tuple[Predictor, ...]
+    #: A typed model, as it was written.
+    text: str = ""
 
     def __post_init__(self) -> None:
         family, regression = self.family.out_of(self.observations.trials), self.regression
         vars(self).update(
             family=family,
             parameters=tuple(parameter for predictor in self.predictors for parameter in predictor.parameters),
-            title=f"{family.title} {f'regression: {regression.formula.text}' if regression else 'distribution'}",
+            title=self.text
+            or f"{family.title} {f'regression: {regression.formula.text}' if regression else 'distribution'}",
             n=self.observations.n,
             dropped=self.observations.dropped,
         )
@@ -55,7 +61,17 @@ class Model(Likelihood):
     @property
     def regression(self) -> Linear | None:
         """The formula for the centre, if there is one."""
-        return first if isinstance(first := self.predictors[0], Linear) else None
+        return first if isinstance(first := self.predictors[0], Linear) and self.family.link else None
+
+    @cached_property
+    def varies(self) -> bool:
+        """Whether the distribution differs from row to row by more than its trials."""
+        return bool(self.by_row)
+
+    @cached_property
+    def by_row(self) -> list[ByRow]:
+        """The formulas and columns."""
+        return [predictor for predictor in self.predictors if isinstance(predictor, ByRow)]
 
     @cached_property
     def sample(self) -> Sample:
@@ -81,6 +97,14 @@ class Model(Likelihood):
     def limits(self) -> list[int]:
         """The positions in theta of the parameters that place a sharp limit, at which the density jumps to 0."""
         return [i for index in self.family.limits for i in range(self.places[index].start, self.places[index].stop)]
+
+    @property
+    def located(self) -> list[list[int]]:
+        """The positions in theta of the parameters that give each centre."""
+        every = range(len(self.parameters))
+        return [
+            found for group in self.family.locators if (found := [i for at in group for i in every[self.places[at]]])
+        ]
 
     @property
     def is_usual(self) -> bool:
@@ -121,8 +145,8 @@ class Model(Likelihood):
 
     def take(self, rows: np.ndarray, weights: Floats | None) -> Model:
         """The same model for some of the rows, which may repeat, with other weights."""
-        predictors = tuple(p.take(rows) if isinstance(p, Linear) else p for p in self.predictors)
-        return Model(self.family, self.observations.take(rows, weights), predictors)
+        predictors = tuple(p.take(rows) if isinstance(p, ByRow) else p for p in self.predictors)
+        return Model(self.family, self.observations.take(rows, weights), predictors, self.text)
 
     def with_values(self, y: Floats) -> Model:
         """The same model for other values, or for one set of them in each row of `y`."""
@@ -140,7 +164,7 @@ class Model(Likelihood):
     def typical(self, theta: Floats) -> list[float]:
         """The family's parameters in an average row."""
         inputs = [
-            p.average(theta[at]) if isinstance(p, Linear) else p.at(theta[at])
+            p.average(theta[at]) if isinstance(p, ByRow) else p.at(theta[at])
             for p, at in zip(self.predictors, self.places, strict=True)
         ]
         return [float(value) for value in self.from_inputs(inputs)]
@@ -150,12 +174,20 @@ class Model(Likelihood):
 
     def are_possible(self, inputs: Sequence[Values]) -> np.ndarray:
         """Where the family has such parameters. A link such as the identity can reach others."""
-        pairs = zip(self.family.parameters, self.from_inputs(inputs), strict=True)
-        return np.all(np.broadcast_arrays(*((x >= p.domain.lower) & (x <= p.domain.upper) for p, x in pairs)), 0)
+        return ~np.isnan(sum(0 * np.sign(x) for x in inputs)) & self.family.allows(*self.from_inputs(inputs))
 
     def loglik(self, theta: ArrayLike) -> float:
         with np.errstate(all="ignore"):
             return float(np.fmax(self.terms(self.inputs(theta))[0], -np.inf))
+
+    def heights(self, points: Floats) -> Floats:
+        """The log-likelihood at each row of `points`. The caller silences floating-point warnings."""
+        found, stride = np.empty(len(points)), max(1, _TERMS_AT_ONCE // self.y.size)
+        for rows in (slice(first, first + stride) for first in range(0, len(points), stride)):
+            pairs = zip(self.predictors, self.places, strict=True)
+            inputs = [points[rows, at] if isinstance(p, Constant) else p.at(points[rows, at]) for p, at in pairs]
+            found[rows] = np.ravel(self.terms(inputs)[0])
+        return np.where(found < np.inf, found, -np.inf)
 
     def loglik_over(self, grid: Sequence[ArrayLike]) -> Floats:
         """A sample's log-likelihood at arrays of its parameters, which broadcast."""

@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from mlecore.domains import Floats, Traceable, Values
+from mlecore.models.formula import Factor
 
 
 class Ranges(NamedTuple):
@@ -39,6 +40,9 @@ class Observations:
     truncation: Ranges | None = None
     #: Which of the user's rows these are, if not all.
     used: np.ndarray | None = None
+    #: In a table, what gives the values and the trials.
+    y_from: Factor | None = None
+    trials_from: Factor | None = None
 
     @property
     def n(self) -> Traceable:

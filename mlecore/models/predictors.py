@@ -49,6 +49,42 @@ class Fixed:
 
 
 @dataclass(frozen=True, eq=False)
+class Column:
+    """A column of the table, which a typed model takes as a parameter that is known in each row."""
+
+    name: str
+    offset: Floats
+    variables: Variables
+    link = IDENTITY
+    per_row = True
+    parameters = ()
+
+    @property
+    def predictors(self) -> list[str]:
+        return [self.name]
+
+    inputs = predictors
+
+    @property
+    def X(self) -> Floats:
+        """As a formula, it has no terms and an offset."""
+        return np.empty((self.offset.size, 0))
+
+    def at(self, theta: Floats) -> Floats:
+        return self.offset
+
+    def average(self, theta: Floats) -> float:
+        return float(self.offset.mean())
+
+    def new_rows(self, frame: object) -> tuple[Floats, Floats]:
+        values = self.variables.for_new_rows(frame).numbers(Factor(self.name, self.name))
+        return np.empty((values.size, 0)), values
+
+    def take(self, rows: np.ndarray) -> Column:
+        return replace(self, offset=self.offset[rows])
+
+
+@dataclass(frozen=True, eq=False)
 class Linear:
     """A formula through a link. Its parameters are the coefficients of the columns of `X`, which `design` describes."""
 
@@ -96,6 +132,11 @@ class Linear:
         """The mean of eta over the rows, without the offset."""
         return self.basis.column_totals @ self.basis.from_coefficients @ theta / len(self.X)
 
+    def nearest(self, eta: Values) -> Floats:
+        """The coefficients that come nearest to giving this linear predictor."""
+        target = np.full(len(self.X), eta) - (0 if self.offset is None else self.offset)
+        return self.basis.to_coefficients @ self.basis.project(target)
+
     def new_rows(self, frame: object) -> tuple[Floats, Floats | None]:
         """X and the offset for other rows."""
         variables = self.variables.for_new_rows(frame)
@@ -123,6 +164,11 @@ class Linear:
         return self.columns_of(*self.formula.factors)
 
     @property
+    def inputs(self) -> list[str]:
+        """The columns that a new row needs."""
+        return self.columns_of(*self.formula.factors, self.formula.offset)
+
+    @property
     def groups(self) -> dict[Term, np.ndarray]:
         """For each term made only of categorical factors, the cell that each row falls in."""
         found = self.categories
@@ -144,4 +190,5 @@ class Linear:
         return None
 
 
-Predictor = Constant | Fixed | Linear
+ByRow = Column | Linear
+Predictor = Constant | Fixed | ByRow

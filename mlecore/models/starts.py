@@ -27,7 +27,7 @@ def starts(model: Model, held: Held) -> Iterator[list[Floats]]:
     offset = np.zeros(model.y.size) if linear.offset is None or linear.link is not family.link else linear.offset
     trends = [offset]
     if not family.discrete and not family.is_circular:
-        target = _straightened(family, model.y) - offset
+        target = straightened(family, model.y) - offset
         trends.insert(0, offset + linear.basis.times(linear.basis.project(target - target.mean())))
     for trend in trends:
         trend = trend - trend.mean()
@@ -39,7 +39,7 @@ def starts(model: Model, held: Held) -> Iterator[list[Floats]]:
         yield _usable(model, list(_separate_lines(model, family, linear, offset)))
 
 
-def _straightened(family: Family, y: Floats) -> Floats:
+def straightened(family: Family, y: Floats) -> Floats:
     """The values on the scale along which a regression's centre shifts them: as they are, or logs, or log odds."""
     if family.needs_trials:
         return np.log((y + 0.5) / (family.trials - y + 0.5))
@@ -72,8 +72,7 @@ def _theta(model: Model, values: Point, trends: Mapping[int, Floats]) -> Floats:
         else:
             other = model.family.others[index - 1]
             eta = link.forward(value if other.domain.lower < value < other.domain.upper else other.example)
-        target = np.full(model.y.size, eta) - (0 if predictor.offset is None else predictor.offset)
-        pieces.append(predictor.basis.to_coefficients @ predictor.basis.project(target))
+        pieces.append(predictor.nearest(eta))
     return np.array([value for piece in pieces for value in piece], dtype=float)
 
 
@@ -92,7 +91,7 @@ def _usable(model: Model, points: list[Floats]) -> list[Floats]:
 def _separate_lines(model: Model, family: Mixture, linear: Linear, offset: Floats) -> Iterator[Floats]:
     """For components whose lines are far from parallel: each row goes to its nearest line, which is then refitted."""
     rng, count, rows = np.random.default_rng(0), len(family.components), model.y.size
-    Z, target = linear.basis.rows(slice(None)), _straightened(family, model.y) - offset
+    Z, target = linear.basis.rows(slice(None)), straightened(family, model.y) - offset
     shares = 1.0 * (rng.random((_LINE_GUESSES, count, rows)) < (linear.k + 1) / rows) + 1e-6
     for _ in range(_LINE_ROUNDS):
         gram = linear.basis.gram(shares.reshape(-1, rows)).reshape(*shares.shape[:2], linear.k, linear.k)

@@ -75,8 +75,10 @@ def differences(f: Objective, x: np.ndarray, value: float, steps: np.ndarray, si
     return Shape(steps, (sides[:, 0] - sides[:, 1]) / 2, hessian)
 
 
-def resized(f: Objective, x: np.ndarray, value: float, step: np.ndarray, bend: float) -> tuple[np.ndarray, np.ndarray]:
-    """`step` scaled until f bends by about `bend` over it, or as near as it can come; and the change on each side."""
+def resized(
+    f: Objective, x: np.ndarray, value: float, step: np.ndarray, bend: float, slack: float = 4.0
+) -> tuple[np.ndarray, np.ndarray]:
+    """`step` scaled until f bends by `bend` over it, within a factor of `slack` if it can; and the change each way."""
     bend = max(bend, 1e-6 * bend * abs(value))
     short, long, scale = 0.0, math.inf, 1.0
     best = np.zeros_like(step), np.full(2, np.nan)
@@ -86,11 +88,11 @@ def resized(f: Objective, x: np.ndarray, value: float, step: np.ndarray, bend: f
         ahead, behind = f(x + exact) - value, f(x - exact) - value
         # Where f is straight there is no bend to find, so the slope limits the step.
         size = max(abs(ahead + behind), 1e-6 * abs(ahead - behind))
-        if size < 4 * bend:
+        if size < slack * bend:
             short, best = scale, (exact, np.array([ahead, behind]))
         else:
             long = scale
-        if bend / 4 < size < 4 * bend or long < 2 * short:
+        if bend / slack < size < slack * bend or long < 2 * short:
             break
         scale *= min(max(math.sqrt(bend / size) if size else math.inf, 1e-3), 1e3) if size == size else 1e-3
         if not short < scale < long or (short and long < math.inf):
@@ -98,9 +100,11 @@ def resized(f: Objective, x: np.ndarray, value: float, step: np.ndarray, bend: f
     return best
 
 
-def measure(f: Objective, x: np.ndarray, value: float, steps: np.ndarray, bend: float = BEND) -> Shape | None:
+def measure(
+    f: Objective, x: np.ndarray, value: float, steps: np.ndarray, bend: float = BEND, slack: float = 4.0
+) -> Shape | None:
     """The shape at `x` along the directions of `steps`; None where impossible points or jumps leave no room."""
-    columns, sides = zip(*(resized(f, x, value, step, bend) for step in steps.T), strict=True)
+    columns, sides = zip(*(resized(f, x, value, step, bend, slack) for step in steps.T), strict=True)
     steps = np.column_stack(columns)
     relative = steps / abs(steps).max(axis=1, keepdims=True)
     # Steps so nearly parallel lie along a ridge that is level but for rounding.

@@ -7,6 +7,7 @@ from mlecore.optimize.trail import Objective, Stop, Trail
 
 # Far shorter steps than a standard error needs, so that the slope is right to the last digits near the top.
 _BEND = 1e-6
+_SLACK = 100.0
 _CIRCLE = np.exp(1j * np.linspace(0, 2 * np.pi, 49))
 
 
@@ -28,9 +29,9 @@ def halved_until_higher(f: Objective, x: np.ndarray, value: float, move: np.ndar
 
 def climb(trail: Trail, x: np.ndarray, value: float, tolerance: float, seed: int) -> Stop:
     steps = first_steps(x)
-    while shape := measure(trail, x, value, steps, _BEND):
+    while shape := measure(trail, x, value, steps, _BEND, _SLACK):
         move, promised = newton_move(shape)
-        if shape.concave:
+        if shape.concave and np.isfinite(promised * shape.steps).all():
             trail.sketch(x + move + _contour(shape, promised), x + move, promised)
         if promised < tolerance:
             return Stop.CONVERGED if shape.concave else Stop.STUCK

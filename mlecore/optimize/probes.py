@@ -1,6 +1,5 @@
 """What lies around a point, found without derivatives."""
 
-import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -14,16 +13,18 @@ FARTHEST = 1e100
 
 @dataclass(frozen=True)
 class Side:
-    """The first thing met in one direction: a rise, a fall, a wall of impossible points, or nothing."""
+    """The first thing met in one direction: a rise, a fall, a wall, or nothing."""
 
     at: float
     """The parameter's value there. At a wall it is the last possible value."""
     change: float
-    """The change in the log-likelihood: −∞ at a wall, and 0 if it stays level for ever."""
+    """The change in the log-likelihood: −∞ before impossible points, and 0 if it stays level for ever."""
+    jumps: bool = False
+    """Whether all of that change comes between two neighbouring floats."""
 
     @property
     def wall(self) -> bool:
-        return self.change == -math.inf
+        return self.jumps and self.change < 0
 
 
 def moved(x: np.ndarray, index: int | np.ndarray, value: float | np.ndarray) -> np.ndarray:
@@ -43,15 +44,15 @@ def look(f: Objective, x: np.ndarray, value: float, index: int, sign: int, visib
         if distance > FARTHEST:
             return Side(far, 0.0)
         near, distance = far, distance * (8 if distance > 1 / FARTHEST else 1e8)
-    # A wall is found to the last digit; a rise or fall only roughly.
-    while seen == -math.inf or abs(far - near) > 0.05 * abs(far - x[index]):
+    # A jump is found to the last digit; a rise or fall only roughly.
+    while (jumps := abs(seen) > max(30 * visible, 1e-3)) or abs(far - near) > 0.05 * abs(far - x[index]):
         if (middle := _between(near, far, x[index])) in (near, far):
             break
         if abs(found := change(middle)) < visible:
             near = middle
         else:
             far, seen = middle, found
-    return Side(near if seen == -math.inf else far, seen)
+    return Side(near if jumps and seen < 0 else far, seen, jumps)
 
 
 def _between(near: float, far: float, origin: float) -> float:

@@ -1,6 +1,7 @@
 """From a start to a verified maximum: a teaching method does the travelling, and Newton's method the last digits."""
 
 import contextlib
+import itertools
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
@@ -11,28 +12,70 @@ from mlecore.errors import LikelihoodError, NoMaximumError
 from mlecore.optimize.differences import first_steps, resized
 from mlecore.optimize.methods import run
 from mlecore.optimize.peak import Finish, Peak
+from mlecore.optimize.probes import look, moved
+from mlecore.optimize.refusals import in_steps, is_staircase, unidentified
 from mlecore.optimize.trail import Objective, OutOfEvaluationsError, Trail
 
 
-def search(f: Objective, start: np.ndarray, domains: Sequence[Domain], names: Sequence[str], method: str) -> Peak:
+def ascend(
+    f: Objective, start: np.ndarray, domains: Sequence[Domain], names: Sequence[str], method: str = "newton"
+) -> Peak:
     """`f` must be finite at `start`, and not finite outside the domains."""
     with _limited(f, len(start)) as trail:
         end = _travel(trail, start, domains, method)
         try:
-            return Finish(trail, end, domains, names, start).peak()
-        except LikelihoodError:
+            return Finish(trail, end, domains, names, True).peak()
+        except NoMaximumError:
             # A bold method can leap past the peak to where the arithmetic breaks down.
             with contextlib.suppress(LikelihoodError, OutOfEvaluationsError):
-                careful = Finish(trail, start, domains, names, start).peak()
-                if careful.shape is not None:
-                    return replace(careful, passed_higher=f(end) > careful.loglik)
+                if (careful := Finish(trail, start, domains, names, True).peak()).shape is not None:
+                    return careful
             raise
+
+
+def plainer_cause(
+    f: Objective, start: np.ndarray, end: np.ndarray, domains: Sequence[Domain], names: Sequence[str]
+) -> LikelihoodError | None:
+    """A climb that ran away to `end` may only have been lost on a staircase, or on a level ridge."""
+    # Equal values at the start can hide a parameter's effect.
+    unequal = [d.shift(value, (i + 1) / 20) for i, (d, value) in enumerate(zip(domains, start, strict=True))]
+    for x, index in itertools.product((start, np.array(unequal)), range(start.size)):
+        visible = 1e-7 + 1e-13 * abs(height := f(x))
+        if visible < np.inf and is_staircase(f, x, index, [look(f, x, height, index, s, visible) for s in (-1, 1)]):
+            return in_steps(names[index])
+    # On a ridge the top can be had with some parameters held near the start. On an endless slope it cannot.
+    free, x, top = np.ones(start.size, dtype=bool), start, f(end) - 1e-5 - 1e-12 * abs(f(end))
+    for index in range(start.size):
+        others = moved(free, index, False)
+        for point in (moved(x, index, share * start[index]) for share in (1, 0.5, 2, 0.1)):
+            if f(point) > -np.inf and (peak := _held(f, point, others, domains)).loglik > top:
+                if peak.shape:
+                    differs = ~np.isclose(peak.point, end, rtol=1e-3, atol=0) | ~others
+                    return unidentified([name for name, moves in zip(names, differs, strict=True) if moves])
+                free, x = others, point
+                break
+    return None
+
+
+def _held(f: Objective, x: np.ndarray, free: np.ndarray, domains: Sequence[Domain]) -> Peak:
+    chosen = [domain for domain, is_free in zip(domains, free, strict=True) if is_free]
+    peak = scout(lambda part: f(moved(x, free, part)), x[free], chosen)
+    return replace(peak, point=moved(x, free, peak.point))
+
+
+def scout(f: Objective, start: np.ndarray, domains: Sequence[Domain], known: Sequence[float] = ()) -> Peak:
+    """A short climb. Its end is checked only for a smooth peak, and only if it is not at one of the `known` heights."""
+    with np.errstate(all="ignore"):
+        finish = Finish(f, _travel(f, start, domains, "newton", 60 + 30 * len(start)), domains, [], False)
+        is_new = all(abs(finish.value - height) > 1e-4 for height in known)
+        shape = finish.polish(steps=3) if is_new else None
+        return Peak(finish.x, finish.value, finish.edge, shape)
 
 
 def refit(f: Objective, start: np.ndarray, domains: Sequence[Domain]) -> Peak:
     """From a start near the top, for a profile. Only the height matters, so a level top will do."""
     with _limited(f, len(start)) as trail:
-        return Finish(trail, start, domains, [""] * len(start), None).peak()
+        return Finish(trail, start, domains, [""] * len(start), False).peak()
 
 
 @contextlib.contextmanager
@@ -48,19 +91,19 @@ def _limited(f: Objective, count: int) -> Iterator[Trail]:
         ) from None
 
 
-def _travel(f: Objective, start: np.ndarray, domains: Sequence[Domain], method: str) -> np.ndarray:
+def _travel(f: Objective, start: np.ndarray, domains: Sequence[Domain], method: str, budget: int = 1000) -> np.ndarray:
     """Run the method on a scale that has no bounds and no units."""
 
     def natural(free: np.ndarray) -> np.ndarray:
-        return np.array([domain.from_free(z) for domain, z in zip(domains, free, strict=True)])
+        return np.array([domain.shift(x, z) for domain, x, z in zip(domains, start, free, strict=True)])
 
     def on_free_scale(free: np.ndarray) -> float:
         return f(natural(free))
 
-    origin = np.array([domain.to_free(x) for domain, x in zip(domains, start, strict=True)])
+    origin, slopes = 0 * start, np.array([domain.slopes(x)[0] for domain, x in zip(domains, start, strict=True)])
     # A start on a bound or a cliff has no place on the free scale.
-    if not np.isfinite(origin).all() or (value := on_free_scale(origin)) == -np.inf:
+    if not (slopes.size and slopes.all()) or (value := on_free_scale(origin)) == -np.inf:
         return start
-    units = sum(resized(on_free_scale, origin, value, step, 1.0)[0] for step in first_steps(origin))
-    end = run(method, lambda u: on_free_scale(origin + units * u), 0 * origin, 1e-6, 1000 * len(start)).end
-    return natural(origin + units * np.array(end.point))
+    units = sum(resized(on_free_scale, origin, value, step, 1.0)[0] for step in first_steps(start) / slopes)
+    end = run(method, lambda u: on_free_scale(units * u), origin, 1e-6, budget * len(start)).end
+    return natural(units * np.array(end.point))

@@ -14,6 +14,7 @@ from mlecore.families.mixture import Mixture
 from mlecore.inference.diagnostics import repeated_rows
 from mlecore.inference.fit import Fit
 from mlecore.inference.quantities import NewRows, Quantity
+from mlecore.models.model import Model
 from mlecore.models.observations import Ranges
 from mlecore.models.predictors import Linear
 from mlecore.models.variables import Variables, level_name
@@ -50,16 +51,17 @@ def effect(fit: Fit, name: str) -> Effect:
 
     Where it does not simply scale or shift the average, it is held at a typical value.
     """
-    model, linear, average = fit.built_in, fit.regression, scales.average_of(fit)
+    model, average = fit.built_in, scales.average_of(fit)
+    linear, variables = model.regression, model.by_row[0].variables
     if Quantity("mean").needs_trials(model.family):
         raise DataError("In this model the mean share changes with the number of trials, so it has no one curve.")
     formulas, used = scales.formulas(model), repeated_rows(model.observations)
     levels = {factor.column: found for each in formulas for factor, found in each.design.levels.items()}
-    offsets = linear.columns_of(*(each.formula.offset for each in formulas))
-    scale = scales.scale_of(fit) if linear.formula.offset else None
-    removed = linear.columns_of(linear.formula.offset) if scale else []
+    offsets = [column for each in formulas for column in each.columns_of(each.formula.offset)]
+    scale = scales.scale_of(fit) if linear and linear.formula.offset else None
+    removed = linear.columns_of(linear.formula.offset) if linear and scale else []
     named = scales.predictors(model) + [other for other in offsets if other not in removed]
-    columns = {other: _used(linear, other).iloc[used] for other in [*named, *offsets, name]}
+    columns = {other: _used(variables, other).iloc[used] for other in [*named, *offsets, name]}
     by = next((other for other in levels if other != name and len(levels[other]) <= _MOST_GROUPS), None)
     by = None if name in levels else by
     held = {other: _typical(values, other in levels) for other, values in columns.items() if other not in (name, by)}
@@ -79,13 +81,13 @@ def effect(fit: Fit, name: str) -> Effect:
         parts = _components(fit, rows, average)
         curves = fit.predict(rows, of=average).set_axis(["mean", "lower", "upper"], axis=1).assign(**parts)
         dots = _observed(fit).iloc[used[shown]].reset_index(drop=True)
-        if scale:
+        if linear and scale:
             curves = _without(scale, curves, _offset(linear, rows))
             dots = _without(
                 scale, dots, _offset(linear, linear.variables.frame)[~linear.variables.missing][used[shown]]
             )
 
-    is_date = name not in levels and linear.variables.frame[name].dtype.kind == "M"
+    is_date = name not in levels and variables.frame[name].dtype.kind == "M"
     x, dots_x = (1970 + days / 365.2425 if is_date else days for days in (x, dots_x))
     curves = curves.assign(x=np.tile(x, len(groups)), group=np.repeat(np.arange(len(groups)), len(x)))
     dots = dots.assign(x=dots_x, group=_places(columns[by].iloc[shown], groups) if by else 0)
@@ -93,7 +95,7 @@ def effect(fit: Fit, name: str) -> Effect:
         curves[np.isfinite(curves.drop(columns=list(parts))).all(axis=1)],
         dots.dropna(subset=["low", "high"]),
         f"{name} (year)" if is_date else name,
-        _mean_label(linear, scale),
+        _mean_label(model, scale),
         [level_name(level) for level in levels.get(name, ())],
         [f"{by} = {level_name(level)}" for level in groups] if by else [],
         {other: value for other, value in held.items() if other in named},
@@ -110,27 +112,27 @@ def _observed(fit: Fit) -> pd.DataFrame:
     y = np.where(exact | np.isinf(high), low, np.where(np.isinf(low), high, np.nan))
     ends = {"y": y, "low": np.maximum(low, family.support.lower), "high": np.minimum(high, family.largest)}
     table = pd.DataFrame(ends).div(family.trials, axis=0)
-    if (turn := family.parameters[0].period) == math.inf:
+    if (turn := family.plain.parameters[0].period) == math.inf:
         return table
     # An angle is drawn on the turn that is nearest to its curve.
     table["high"] += turn * (low > high)
-    return table.add(turn * np.round((model.arguments(fit.theta)[0] - table["low"]) / turn), axis=0)
+    return table.add(turn * np.round((family.arguments(*model.arguments(fit.theta))[0] - table["low"]) / turn), axis=0)
 
 
 def _components(fit: Fit, rows: pd.DataFrame, average: str) -> dict[str, Values]:
     """The average of each part of a mixture."""
     model = fit.built_in
-    if not isinstance(family := model.family.out_of(1.0), Mixture):
+    if not isinstance(family := model.family.plain.out_of(1.0), Mixture):
         return {}
     inputs = NewRows.of(model, rows, with_trials=False).inputs(model, fit.theta)
     return {
         f"component {number}": part.mean(*own) if average == "mean" else part.quantile(0.5, *own)
-        for number, (part, own, _) in enumerate(family.parts(model.from_inputs(inputs)), 1)
+        for number, (part, own, _) in enumerate(family.parts(model.family.arguments(*model.from_inputs(inputs))), 1)
     }
 
 
-def _used(linear: Linear, name: str) -> pd.Series:
-    return usable(column_of(linear.variables.frame, name))[~linear.variables.missing]
+def _used(variables: Variables, name: str) -> pd.Series:
+    return usable(column_of(variables.frame, name))[~variables.missing]
 
 
 def _typical(values: pd.Series, is_category: bool) -> Any:
@@ -152,11 +154,12 @@ def _without(scale: Link, table: pd.DataFrame, offset: Floats) -> pd.DataFrame:
     return scale.inverse(scale.forward(table) - offset[:, None])
 
 
-def _mean_label(linear: Linear, scale: Link | None) -> str:
+def _mean_label(model: Model, scale: Link | None) -> str:
     """`scale` is that on which an offset was taken out."""
-    label = linear.formula.response.label
-    label = f"share {label}" if linear.formula.trials else label
-    if not (scale and linear.formula.offset):
+    found, linear = model.observations, model.regression
+    assert found.y_from
+    label = "share " * bool(found.trials_from) + found.y_from.label
+    if not (scale and linear and linear.formula.offset):
         return label
     exposure = linear.columns_of(linear.formula.offset)
     is_rate = scale is LOG and linear.formula.offset.label.replace("`", "") == f"log({''.join(exposure)})"

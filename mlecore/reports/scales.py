@@ -19,8 +19,8 @@ def formulas(model: Model) -> list[Linear]:
 
 
 def predictors(model: Model) -> list[str]:
-    """The columns that any formula uses."""
-    return list(dict.fromkeys(name for linear in formulas(model) for name in linear.predictors))
+    """The columns that any formula or arithmetic uses."""
+    return list(dict.fromkeys(name for predictor in model.by_row for name in predictor.predictors))
 
 
 def average_of(fit: Fit) -> str:

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from mlecore.errors import DataError, NoMaximumError, NotIdentifiedError
+from mlecore.errors import DataError, NotIdentifiedError
 from mlecore.lessons.optimizers.typed import fit_density, parse_density
 from mlecore.lessons.optimizers.typed_chart import typed_view
 from mlecore.tables.datasets import DATASETS
@@ -32,7 +32,7 @@ def fitted(text, y, **bounds):
 def test_typed_densities_are_fitted_and_drawn_in_any_units(text, reference, unit):
     result = fitted(text, RIVERS * unit)
     np.testing.assert_allclose(result.fit.params, reference(RIVERS * unit), rtol=1e-5)
-    assert (result.normalised, result.whole) == (True, False)
+    assert not result.whole
     assert len(typed_view(result, "length").parts["guess"].starts) == len(result.fit.params)
 
 
@@ -40,7 +40,7 @@ def test_typed_probabilities_have_the_textbook_standard_error():
     result = fitted("y*log(lambda) - lambda - log(y!)", KICKS)
     assert result.fit.se["lambda"] == pytest.approx(math.sqrt(KICKS.mean() / len(KICKS)), rel=1e-5)
     assert result.fit.loglik == pytest.approx(stats.poisson.logpmf(KICKS, KICKS.mean()).sum())
-    assert (result.normalised, result.whole) == (True, True)
+    assert result.whole
 
 
 def test_a_range_gives_a_maximum_on_its_edge():
@@ -52,7 +52,8 @@ def test_a_range_gives_a_maximum_on_its_edge():
 
 
 def test_a_missing_term_is_noticed():
-    assert not fitted("-(y - m)^2/(2*s^2) - log(s)", RIVERS).normalised
+    with pytest.raises(DataError, match=r"a constant is missing\. Add − 0\.918939"):
+        fitted("-(y - m)^2/(2*s^2) - log(s)", RIVERS)
 
 
 @pytest.mark.parametrize(
@@ -63,8 +64,8 @@ def test_a_missing_term_is_noticed():
         ("a + b*y + c", DataError, "3 parameters"),
         ("2y - a", DataError, r"2\*y"),
         ("y + a" + " " * 200, DataError, "200 characters"),
-        ("log(-y) + a", DataError, "y = 135"),
-        ("-rate*y", NoMaximumError, "rises"),
+        ("log(-y) + a", DataError, "the value 135"),
+        ("-rate*y", DataError, r"Add \+ log\(rate\)"),
         ("log(a*b) - a*b*y", NotIdentifiedError, "a and b"),
     ],
 )
@@ -75,7 +76,7 @@ def test_mistakes_get_a_hint(text, error, hint):
 
 def test_size_is_limited():
     with pytest.raises(DataError, match="rounding swamps"):
-        fitted("-(y - m)^2", [1, 1e99])
+        fitted("-(y - m)^2/2 - log(2*pi)/2", [1, 1e7])
     with pytest.raises(DataError, match="2,000 different values"):
         fitted("log(r) - r*y", np.arange(1, 3000))
     nested = typed_view(fitted("log(r) - r*y + 0*" + "lgamma(3 + " * 14 + "1/y" + ")" * 14, RIVERS), "length")

@@ -209,7 +209,7 @@ def test_a_large_design_is_not_copied():
 def test_a_design_built_in_blocks_gives_the_same_fit(family, monkeypatch):
     frame = simulated(family, 200)[0].assign(h=np.arange(200) % 5)
     kept = mlecore.regress("y ~ C(h) * x", frame, family)
-    monkeypatch.setattr("mlecore.models.build.MOST_CELLS_KEPT", 0)
+    monkeypatch.setattr("mlecore.models.table.MOST_CELLS_KEPT", 0)
     monkeypatch.setattr("mlecore.models.basis._STORED_BYTES", 0)
     lazy = mlecore.regress("y ~ C(h) * x", frame, family)
     assert not isinstance(lazy.regression.X, np.ndarray)

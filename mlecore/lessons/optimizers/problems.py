@@ -15,7 +15,7 @@ from mlecore.domains import POSITIVE
 from mlecore.expressions import arithmetic
 from mlecore.expressions.graph import Node, evaluate
 from mlecore.families import FAMILIES, Parameter
-from mlecore.optimize.search import search
+from mlecore.optimize.search import ascend
 from mlecore.tables.datasets import DATASETS
 
 CLUSTERS = (-5.2, -4.4, -3.9, 2.8, 3.4, 3.9, 4.6, 5.5)
@@ -68,7 +68,7 @@ class Problem:
     @cached_property
     def landscape(self) -> Landscape:
         domains, names = [p.domain for p in self.parameters], [p.name for p in self.parameters]
-        top = search(self.loglik, np.array(self.near_top, dtype=float), domains, names, "newton")
+        top = ascend(self.loglik, np.array(self.near_top, dtype=float), domains, names, "newton")
         cov = None if top.shape is None or top.edge.any() else top.shape.covariance()
         weights = np.ones(len(self.rows["y"]))
         return Landscape(self.parameters, self.term, self.rows, weights, {}, tuple(top.point.tolist()), top.loglik, cov)
