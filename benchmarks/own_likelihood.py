@@ -2,6 +2,7 @@
 
 import timeit
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -48,12 +49,13 @@ def milliseconds(fit: Callable[..., Any], job: Job) -> float:
 
 
 def main() -> None:
+    once = partial(mlecore.mle, search=False)
     print("| Likelihood | n | mlecore, ms | iminuit, ms | iminuit ÷ mlecore | iminuit's log L is lower by |")
     print("|---|--:|--:|--:|--:|--:|")
     for n in (100, 100_000):
         for name, job in jobs(n).items():
-            ours, theirs = milliseconds(mlecore.mle, job), milliseconds(minuit, job)
-            short = mlecore.mle(*job).loglik - minuit(*job)
+            ours, theirs = milliseconds(once, job), milliseconds(minuit, job)
+            short = once(*job).loglik - minuit(*job)
             print(f"| {name} | {n:,} | {ours:.1f} | {theirs:.1f} | {theirs / ours:.1f} | {short:.1g} |")
 
 

@@ -9,6 +9,7 @@ from __future__ import annotations
 import math
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import lru_cache
 
 import numpy as np
 from scipy import special
@@ -179,5 +180,6 @@ class Derivative:
         )
 
 
+@lru_cache(1024)
 def derivative(node: Node, name: str) -> Node:
     return as_graph(Derivative(name).of(node))

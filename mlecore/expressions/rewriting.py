@@ -28,6 +28,9 @@ def with_stable_logs(graph: Node, unknowns: Collection[str]) -> Node:
         if new.function is np.log and _may_overflow(inside := new.operands[0]):
             factors: list[Node] = []
             stable = _log_of(inside, factors)
+            # A mixture with a negative weight is no density, so there it is left with no value.
+            if _is_mixture(inside):
+                factors = [factor for factor in factors if not factor.variables <= set(unknowns)]
             new = apply(np.where, reduce(operator.and_, (f > 0 for f in factors), as_node(1)), stable, new)
         elif new.function is np.multiply:
             for datum, other in (new.operands, new.operands[::-1]):
@@ -41,6 +44,11 @@ def _may_overflow(node: Node) -> bool:
     if node.function in (np.multiply, np.divide):
         return any(map(_may_overflow, node.operands))
     return all(map(_may_overflow, node.operands)) if node.function is np.add else node.function in (np.exp, np.power)
+
+
+def _is_mixture(node: Node) -> bool:
+    is_product = node.function in (np.multiply, np.divide)
+    return any(map(_is_mixture, node.operands)) if is_product else node.function is np.add and _may_overflow(node)
 
 
 def _log_of(node: Node, factors: list[Node]) -> Traceable:

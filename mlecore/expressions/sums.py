@@ -65,8 +65,9 @@ class Sum:
         )
         if (ready := self._ready.get((varied, outcomes))) is None:
             tape = _tape(self._term, self._inputs, self._per_row, varied, self._settled + outcomes)
-            missing = [node for node in tape.constants if node not in self._known]
-            self._known.update(zip(missing, evaluate(missing, self._data), strict=True))
+            if missing := tuple(node for node in tape.constants if node not in self._known):
+                once, numbers = _data_tape(missing, tuple(self._data))
+                self._known.update(zip(missing, once.run(list(self._data.values()), numbers), strict=True))
             ready = self._ready[varied, outcomes] = tape, [self._known[node] for node in tape.constants]
         return ready[0].run(values, ready[1])
 
@@ -132,6 +133,13 @@ def _tape(
     for a, b in combinations_with_replacement(slopes, 2):
         outputs.append(_output(slopes[b].of_polynomial(first[a]), (a, b), per_row))
     return Tape(outputs, inputs)
+
+
+@lru_cache(512)
+def _data_tape(nodes: tuple[Node, ...], names: tuple[str, ...]) -> tuple[Tape, list[Values]]:
+    """On long columns a tape is the quicker even for one run, since it reuses its memory."""
+    tape = Tape(nodes, names)
+    return tape, evaluate(tape.constants, {})
 
 
 def _output(polynomial: Polynomial, names: tuple[str, ...], per_row: frozenset[str]) -> Node:

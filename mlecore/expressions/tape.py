@@ -13,7 +13,7 @@ from mlecore.expressions.graph import Function, Node, ordered, variable
 
 Inputs = Sequence[Values] | Floats
 
-#: Operators are quicker than ufuncs on single numbers, and numpy's exponential than SciPy's on arrays.
+#: Operators are quicker than ufuncs on single numbers, and numpy's exp and log than SciPy's on arrays.
 _QUICKER: dict[Function, Function] = {
     np.add: operator.add,
     np.subtract: operator.sub,
@@ -22,6 +22,7 @@ _QUICKER: dict[Function, Function] = {
     np.negative: operator.neg,
     np.square: lambda x: x * x,
     np.logaddexp: lambda a, b: np.maximum(a, b) + np.log1p(np.exp(np.fmin(-np.abs(a - b), 0))),
+    special.xlogy: lambda a, x: a * np.log(np.where(a, x, 1.0)) if np.ndim(x) else special.xlogy(a, x),
     special.expit: lambda x: 1 / (1 + np.exp(-x)),
     special.log_expit: lambda x: np.minimum(x, 0) - np.log1p(np.exp(-np.abs(x))),
 }

@@ -5,6 +5,7 @@ They are the graph's primitives, so their derivatives keep their digits too.
 
 import math
 from collections.abc import Callable
+from functools import cache
 
 import numpy as np
 from scipy.special import digamma, gammaln, log_expit, xlogy, zeta
@@ -19,6 +20,8 @@ TINY = float(np.finfo(float).tiny)
 _SERIES_FROM = 30.0
 # Below this count, the textbook form of a deviance loses too few digits to matter.
 _MODEST_COUNT = 500
+#: Counts below this are looked up, when there are more of them than that.
+_TABULATED = 1024
 
 
 def choose(condition: object, if_true: Callable[[], Traceable], if_false: Callable[[], Traceable]) -> Traceable:
@@ -128,10 +131,20 @@ def _stirling_series(u: Values) -> Values:
     return 1 / 12 - u * (1 / 360 - u * (1 / 1260 - u * (1 / 1680 - u / 1188)))
 
 
+@primitive(lambda count: ())
 def poisson_peak(count: Values) -> Values:
     """The Poisson log-probability of `count` when the mean equals it."""
+    if isinstance(count, np.ndarray) and count.size > _TABULATED and 0 <= count.min() <= count.max() < _TABULATED:
+        whole = count.astype(np.intp)
+        if (whole == count).all():
+            return _peaks().take(whole)
     positive = np.maximum(count, 1)
     return np.minimum(count, 1) * -(LOG_ROOT_2PI + 0.5 * np.log(positive) + stirling_error(positive))
+
+
+@cache
+def _peaks() -> np.ndarray:
+    return np.asarray(poisson_peak(np.arange(float(_TABULATED))))
 
 
 def stirling_error_of_reciprocal(u: Values) -> Values:

@@ -18,7 +18,12 @@ def explore(
 ) -> list[Climb]:
     """`climbs`, and more from around the highest of them, for as long as that finds a higher one."""
     found, rng, reached = list(climbs), np.random.default_rng(0), -math.inf
+    origins = [found[0].start]
     for _ in range(_MOST_ROUNDS):
+        # Among many peaks the highest so far may be mere noise, and the first start a better guide.
+        if origins and len({round(each.loglik, 3) for each in found if each.is_peak}) > 2:
+            origin = _off_edges(origins.pop(), found[0].theta, domains)
+            found += map(climb, Survey(heights, origin, _widths(heights, origin, domains) / 2, domains).bumps())
         best = max(found, key=lambda each: (each.is_peak, not each.collapsed, each.loglik))
         # Where a climb ran away, its start says more about the parameters' sizes than its end does.
         centre = _off_edges(best.theta if best.is_peak else best.start, best.start, domains)

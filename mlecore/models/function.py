@@ -39,7 +39,8 @@ class Function(Likelihood):
 
     def value(self, theta: np.ndarray) -> float:
         try:
-            return -np.asarray(self.called(theta), dtype=float).item()
+            found = self.called(theta)
+            return -float(found) if isinstance(found, float) else -np.asarray(found, dtype=float).item()
         except (ArithmeticError, ValueError):
             # The math module raises where numpy gives NaN.
             return math.nan

@@ -72,12 +72,18 @@ class FunctionSolver(Solver):
         try:
             peak = ascend(watched, start, model.domains, model.names, self._method)
             self._check_cliffs(peak)
+            if np.isnan(root := self._root(peak)).all() and not peak.edge.any():
+                raise NoMaximumError(
+                    f"The search ended at {self._place(peak.point)}, among points where the log-likelihood turns into "
+                    "NaN. The arithmetic has overflowed, as it does when no maximum exists.",
+                    "unbounded",
+                )
         except LikelihoodError as error:
             self._ends[level := highest[0] + _SAME] = error
             return Climb(start, highest[1], level, collapsed=isinstance(error, SpikeError))
         self._ends[peak.loglik], self._highest = peak, max(self._highest, highest[0])
         self._known.append(peak.loglik)
-        return Climb(start, peak.point, peak.loglik, True, root=self._root(peak))
+        return Climb(start, peak.point, peak.loglik, True, root=root)
 
     def _briefly(self, start: np.ndarray) -> Climb:
         """Only a climb that may be the highest so far is verified thoroughly."""
@@ -157,7 +163,7 @@ class FunctionSolver(Solver):
         if value.size != 1 or value.dtype.kind not in "iuf":
             found = f"{value.size:,} values: add them up" if value.size > 1 else f"{value.tolist()!r}"
             raise DataError(f"The function must return one number, the negative log-likelihood, but gave {found}.")
-        if self.model.loglik(start) == -math.inf:
+        if not np.isfinite(value) and self.model.loglik(start) == -math.inf:
             raise DataError(
                 f"The log-likelihood is not finite at the start, {self._place(start)}. Start where every observation "
                 "is possible, check for missing values, and add log-densities in place of taking the log of a product."

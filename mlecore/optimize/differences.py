@@ -11,6 +11,7 @@ from functools import cached_property
 
 import numpy as np
 
+from mlecore.optimize.newton import lapack
 from mlecore.optimize.trail import Objective
 
 BEND = 2.5e-4
@@ -108,13 +109,18 @@ def measure(
     steps = np.column_stack(columns)
     relative = steps / abs(steps).max(axis=1, keepdims=True)
     # Steps so nearly parallel lie along a ridge that is level but for rounding.
-    if not np.isfinite(relative).all() or np.linalg.cond(relative) > 1e10:
+    if not np.isfinite(relative).all() or _condition(relative) > 1e10:
         return None
     shape = differences(f, x, value, steps, np.array(sides))
     if not np.isfinite(shape.hessian).all():
         # Each step fits on its own, but two together did not.
         shape = differences(f, x, value, steps / 4)
     return shape if np.isfinite(shape.hessian).all() else None
+
+
+def _condition(matrix: np.ndarray) -> float:
+    sizes = lapack().dgesdd(matrix, compute_uv=False)[1]
+    return sizes[0] / sizes[-1]
 
 
 def measure_precisely(f: Objective, x: np.ndarray, value: float, steps: np.ndarray, bend: float = BEND) -> Shape | None:

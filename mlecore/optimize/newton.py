@@ -126,25 +126,25 @@ def inverse_root(information: np.ndarray) -> np.ndarray:
 
 def cholesky(matrix: np.ndarray) -> np.ndarray:
     """The upper triangle R with R′R = `matrix`; NaN if there is none."""
-    factor, failed = _lapack().dpotrf(matrix) if matrix.size else (matrix, False)
+    factor, failed = lapack().dpotrf(matrix) if matrix.size else (matrix, False)
     return np.full_like(matrix, np.nan) if failed else factor
 
 
 def eigenvalues(matrix: np.ndarray) -> np.ndarray:
     """Of a symmetric matrix, smallest first."""
-    return _lapack().dsyev(matrix, compute_v=False)[0]
+    return lapack().dsyev(matrix, compute_v=False)[0]
 
 
 def invert_triangle(upper: np.ndarray) -> np.ndarray:
-    return _lapack().dtrtri(upper)[0] if upper.size else upper
+    return lapack().dtrtri(upper)[0] if upper.size else upper
 
 
 @cache
-def _lapack() -> Any:
+def lapack() -> Any:
     """On tiny matrices it is ten times as quick as numpy.linalg. It is slow to import, so it waits until needed."""
-    from scipy.linalg import lapack
+    from scipy import linalg
 
-    return lapack
+    return linalg.lapack
 
 
 @lru_cache(256)
@@ -170,7 +170,7 @@ def _to_free_scale(gradient: np.ndarray, bend: np.ndarray, x: np.ndarray, bounde
 
 def _direction(gradient: np.ndarray, bend: np.ndarray) -> tuple[np.ndarray, bool]:
     """The Newton step, and whether the surface curves down in every direction. Where it does not, an uphill step."""
-    _, direction, failed = _lapack().dposv(bend, gradient)
+    _, direction, failed = lapack().dposv(bend, gradient)
     if not failed:
         return direction, True
     diagonal = np.abs(bend.diagonal())

@@ -15,7 +15,7 @@ from mlecore.domains import Domain
 from mlecore.errors import NoMaximumError, SpikeError
 from mlecore.formatting import listed, number
 from mlecore.optimize.differences import BEND, Shape, first_steps, measure_precisely
-from mlecore.optimize.newton_raphson import halved_until_higher, newton_move
+from mlecore.optimize.newton_raphson import doubled_while_higher, halved_until_higher, newton_move
 from mlecore.optimize.probes import FARTHEST, Side, falls_steadily, follow, look, moved, simplex_search
 from mlecore.optimize.refusals import is_staircase, unidentified
 from mlecore.optimize.trail import Objective
@@ -49,6 +49,8 @@ class Finish:
         self.lower, self.upper = np.reshape([(domain.lower, domain.upper) for domain in domains], (-1, 2)).T
         self.x, self.value = x, f(x)
         self.edge = np.zeros(len(x), dtype=bool)
+        #: Steps that suit the shape at `x`, if they are known. They serve the first measurement.
+        self.steps: np.ndarray | None = None
 
     def peak(self) -> Peak:
         for _ in range(_ROUNDS):
@@ -94,7 +96,7 @@ class Finish:
         def kept_in_bounds(part: np.ndarray) -> float:
             return f(np.clip(part, self.lower[free], self.upper[free]))
 
-        steps, stalls = first_steps(self.x[free]), 0
+        steps, self.steps, stalls = first_steps(self.x[free]) if self.steps is None else self.steps, None, 0
         for _ in range(most):
             x, before = self.x[free], self.value
             if stalls > 4 or not (shape := measure_precisely(f, x, before, steps, bend)):
@@ -104,12 +106,11 @@ class Finish:
                 # This last move gains less than rounding can show, but still adds digits.
                 if (reached := f(x + move)) > before - self.visible:
                     self.x, self.value = moved(base, free, x + move), reached
-                if promised < 1e-8 * bend or stalls:
+                if promised < 1e-7 * bend or stalls:
                     return shape
             elif promised >= 1e-4 * bend:
                 move, self.value = halved_until_higher(kept_in_bounds, x, before, move)
-                while (further := kept_in_bounds(x + 2 * move)) > self.value + self.visible:
-                    move, self.value = 2 * move, further
+                move, self.value = doubled_while_higher(kept_in_bounds, x, self.value, move, self.visible)
                 self.x = np.clip(moved(base, free, x + move), self.lower, self.upper)
             # A few idle rounds let the steps line up with a narrow ridge.
             steps, stalls = shape.principal_steps(), stalls + (self.value - before < self.visible)

@@ -11,6 +11,7 @@ from mlecore.domains import Domain
 from mlecore.errors import LikelihoodError, NoMaximumError
 from mlecore.optimize.differences import first_steps, resized
 from mlecore.optimize.methods import run
+from mlecore.optimize.newton_raphson import approach
 from mlecore.optimize.peak import Finish, Peak
 from mlecore.optimize.probes import look, moved
 from mlecore.optimize.refusals import in_steps, is_staircase, unidentified
@@ -22,9 +23,8 @@ def ascend(
 ) -> Peak:
     """`f` must be finite at `start`, and not finite outside the domains."""
     with _limited(f, len(start)) as trail:
-        end = _travel(trail, start, domains, method)
         try:
-            return Finish(trail, end, domains, names, True).peak()
+            return _travel(Finish(trail, start, domains, names, True), domains, method).peak()
         except NoMaximumError:
             # A bold method can leap past the peak to where the arithmetic breaks down.
             with contextlib.suppress(LikelihoodError, OutOfEvaluationsError):
@@ -66,7 +66,7 @@ def _held(f: Objective, x: np.ndarray, free: np.ndarray, domains: Sequence[Domai
 def scout(f: Objective, start: np.ndarray, domains: Sequence[Domain], known: Sequence[float] = ()) -> Peak:
     """A short climb. Its end is checked only for a smooth peak, and only if it is not at one of the `known` heights."""
     with np.errstate(all="ignore"):
-        finish = Finish(f, _travel(f, start, domains, "newton", 60 + 30 * len(start)), domains, [], False)
+        finish = _travel(Finish(f, start, domains, [], False), domains, "newton", 25)
         is_new = all(abs(finish.value - height) > 1e-4 for height in known)
         shape = finish.polish(steps=3) if is_new else None
         return Peak(finish.x, finish.value, finish.edge, shape)
@@ -91,19 +91,30 @@ def _limited(f: Objective, count: int) -> Iterator[Trail]:
         ) from None
 
 
-def _travel(f: Objective, start: np.ndarray, domains: Sequence[Domain], method: str, budget: int = 1000) -> np.ndarray:
-    """Run the method on a scale that has no bounds and no units."""
+def _travel(finish: Finish, domains: Sequence[Domain], method: str, most_steps: int = 200) -> Finish:
+    """`finish`, moved to where the method ends when it runs on a scale that has no bounds."""
+    f, start, origin = finish.f, finish.x, 0 * finish.x
 
     def natural(free: np.ndarray) -> np.ndarray:
         return np.array([domain.shift(x, z) for domain, x, z in zip(domains, start, free, strict=True)])
 
+    def slopes(point: np.ndarray) -> np.ndarray:
+        return np.array([domain.slopes(x)[0] for domain, x in zip(domains, point, strict=True)])
+
     def on_free_scale(free: np.ndarray) -> float:
         return f(natural(free))
 
-    origin, slopes = 0 * start, np.array([domain.slopes(x)[0] for domain, x in zip(domains, start, strict=True)])
     # A start on a bound or a cliff has no place on the free scale.
-    if not (slopes.size and slopes.all()) or (value := on_free_scale(origin)) == -np.inf:
-        return start
-    units = sum(resized(on_free_scale, origin, value, step, 1.0)[0] for step in first_steps(start) / slopes)
-    end = run(method, lambda u: on_free_scale(units * u), origin, 1e-6, budget * len(start)).end
-    return natural(units * np.array(end.point))
+    if not (start.size and slopes(start).all()) or finish.value == -np.inf:
+        return finish
+    steps = first_steps(start) / slopes(start)
+    if method == "newton":
+        end, steps = approach(on_free_scale, origin, finish.value, steps, most_steps)
+        finish.steps = steps * slopes(natural(end))[:, None]
+    else:
+        units = sum(resized(on_free_scale, origin, finish.value, step, 1.0)[0] for step in steps)
+        last = run(method, lambda u: on_free_scale(units * u), origin, 1e-6, 1000 * len(start)).end
+        end = units * np.array(last.point)
+    finish.x = natural(end)
+    finish.value = f(finish.x)
+    return finish

@@ -21,6 +21,7 @@ ERRORS = {
     "not_identified": mlecore.NotIdentifiedError,
 }
 WORDS = {
+    "product-of-two-constants": "Many values of a and b fit equally well",
     "logistic-complete-separation": r"^x splits .*\(complete separation\)",
     "logistic-quasi-separation": "Where g is c, y has only successes",
     "cauchy-majority-tied": "6 of the 10 values equal 3",
@@ -39,6 +40,8 @@ WORDS = {
 
 def fitted(case):
     options = case.get("options") or {}
+    if case["call"] == "model":
+        return mlecore.model(case["formula"], case["data"], **options)
     if case["call"] == "regress":
         return mlecore.regress(case["formula"], pd.DataFrame(case["data"]), family=case["family"], **options)
     return mlecore.fit(case["family"], case["y"], **options)

@@ -49,7 +49,7 @@ def test_a_typed_density_is_fitted_and_a_mistake_keeps_what_was_typed():
     assert "rate 0.25 0.125" in visitor.prose
     assert "never closed" in visitor.set("density", "log(rate - rate*y").errors[0]
     assert visitor.widget("density").value == "log(rate - rate*y"
-    assert "total of 1" in visitor.set("density", "log(rate) - rate*y + 1").warnings[0]
+    assert "Add − 1." in visitor.set("density", "log(rate) - rate*y + 1").errors[0]
 
 
 def test_a_range_belongs_to_the_formula_for_which_it_was_chosen():

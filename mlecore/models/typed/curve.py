@@ -54,7 +54,7 @@ class Curve:
             better = gains > 0
             points[active[better]], misses[active[better]] = trials[better], found[better]
             damping[active] *= np.where(better, 0.1, 10)
-            active = active[~(np.abs(gains) < 1e-7 * misses[active]) & (damping[active] < 1e4)]
+            active = active[~(np.abs(gains) < 1e-6 * misses[active]) & (damping[active] < 1e4)]
         return points, misses
 
     def _at(self, graphs: Sequence[Node], points: Floats) -> list[Values]:

@@ -38,6 +38,7 @@ _PILOT_ROWS = 2000
 _HOPELESS = 10.0
 _SCOUTING_STEPS = 15
 _SAME = 1e-6
+_GOLDEN = (math.sqrt(5) - 1) / 2
 
 
 class TypedSolver(GeneralSolver):
@@ -116,7 +117,7 @@ class TypedSolver(GeneralSolver):
     def _some_rows(self, count: int) -> Model:
         model = self.model
         if model.y.size > 2 * count:
-            rows = np.sort(np.random.default_rng(0).choice(model.y.size, count, replace=False))
+            rows = _spread_rows(model.y.size, count)
             # So few rows may lack a level that a submodel needs.
             with suppress(LikelihoodError):
                 return model.take(rows, None if model.observations.weights is None else model.weights[rows])
@@ -182,7 +183,7 @@ class TypedSolver(GeneralSolver):
         """Of mirror images, the first: the one nearest the user's start, or else the plainest."""
         if not (best := super()._best_peak(climbs)):
             return None
-        same = (found for found in climbs if found.is_peak and found.loglik > best.loglik - _SAME)
+        same = (found for found in climbs if found.is_peak and found.loglik >= best.loglik - _SAME)
         return best if self.model.on_edge(best.theta).any() else next(same)
 
     def _held_starts(self, held: Held, start: Floats | None) -> Iterator[Floats]:
@@ -210,6 +211,12 @@ class TypedSolver(GeneralSolver):
                 idle = involved if idle is None or involved.sum() < idle.sum() else idle
         if idle is not None:
             raise unidentified([name for name, is_idle in zip(model.names, idle, strict=True) if is_idle])
+
+
+def _spread_rows(size: int, count: int) -> np.ndarray:
+    """One row from each of `count` equal stretches. Its place there follows no period that a design could share."""
+    steps = np.arange(count)
+    return ((steps + steps**2 * _GOLDEN % 1) * (size / count)).astype(np.intp).clip(max=size - 1)
 
 
 def _jacobian(model: Model, theta: Floats, slopes: Sequence[Node]) -> Floats:
