@@ -24,7 +24,7 @@ with visiting("home") as now:
     home.carry_on()
 
     st.header("The path", anchor="path")
-    say("You need only school mathematics: a mean and a histogram. The first four lessons take about half an hour.")
+    say("You need only school mathematics: averages and graphs. The first four lessons take about half an hour.")
     home.path()
     home.questions()
     home.glossary()

@@ -21,6 +21,7 @@ DOCS = Path(__file__).parents[1] / "docs"
         ("uncertainty.md", 0),
         ("incomplete.md", 0),
         ("asking.md", 0),
+        ("typed-models.md", 0),
     ],
 )
 def test_the_examples_run_as_shown(page, flags):

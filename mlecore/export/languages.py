@@ -77,7 +77,7 @@ class Language:
         return r if self.key == "r" else python
 
     def number(self, value: float) -> str:
-        return numeral(value, self.pick("np.inf", "Inf"))
+        return numeral(value, *self.pick(("np.inf", "np.nan"), ("Inf", "NaN")))
 
     def column(self, name: str) -> str:
         return self.pick(f'data["{name}"]', f"data${name}")

@@ -59,8 +59,8 @@ def string(text: str) -> str:
     return f'"{"".join(escaped)}"'
 
 
-def numeral(value: float, infinity: str = "np.inf") -> str:
-    return repr(float(value)).removesuffix(".0").replace("inf", infinity)
+def numeral(value: float, infinity: str = "np.inf", nan: str = "np.nan") -> str:
+    return repr(float(value)).removesuffix(".0").replace("inf", infinity).replace("nan", nan)
 
 
 def near(value: float, uncertainty: float) -> str:

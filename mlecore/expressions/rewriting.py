@@ -20,6 +20,11 @@ def level(x: Traceable) -> Traceable:
     return x
 
 
+def is_step(node: Node) -> bool:
+    """Whether it is a typed comparison, worth 1 or 0."""
+    return node.function is np.where and not any(branch.variables for branch in node.operands[1:])
+
+
 def with_stable_logs(graph: Node, unknowns: Collection[str]) -> Node:
     """Logs of products and sums of exponentials are taken piece by piece, and a datum of 0 times log 0 is 0."""
     rewritten: dict[Node, Node] = {}

@@ -9,13 +9,13 @@ from mlecore.domains import REAL, Domain, Floats, Traceable, Values
 from mlecore.errors import DataError
 from mlecore.expressions.derivatives import derivative
 from mlecore.expressions.graph import Function, Node, as_node, evaluate, ordered, primitive, variable
+from mlecore.expressions.rewriting import is_step
 from mlecore.families.base import Family, Parameter, Point
 from mlecore.families.mesh import Mesh, in_blocks
 from mlecore.families.sample import Sample
 
 #: The value's name in a density's graph. No name that is typed can equal it.
 Y = "`y`"
-_COMPARISONS = (np.greater, np.greater_equal, np.less, np.less_equal)
 
 
 class Density(Family):
@@ -59,7 +59,7 @@ class Density(Family):
 
     @cached_property
     def _has_moving_limit(self) -> bool:
-        return any(node.function in _COMPARISONS and node.variables > {Y} for node in ordered([self.graph]))
+        return any(is_step(node) and node.variables > {Y} for node in ordered([self.graph]))
 
     def _at(self, graph: Node, y: Traceable, *parameters: Traceable) -> Traceable:
         return evaluate([graph], {Y: y, **dict(zip(self.names, parameters, strict=True))})[0]

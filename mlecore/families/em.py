@@ -37,6 +37,10 @@ def em_starts(components: Sequence[Family], sample: Sample, held: Sequence[Held]
         spreads = np.sqrt(Sample.of(y, shares.reshape(-1, y.size) * weights).variance).reshape(shares.shape[:2])
         heights[spreads.min(0) < 0.2 * Sample.of(y).closest] = -np.inf
     table = np.hstack(np.broadcast_arrays(*(value for point in points for value in point), *totals[:-1]))
+    if len(set(components)) == 1 and not any(held):
+        # Two guesses are alike when they differ only in their labels.
+        centres = shares @ (weights * y) / (shares @ weights)
+        shares = np.take_along_axis(shares, np.argsort(centres, 0)[..., None], 0)
     return [tuple(table[guess]) for guess in _promising(heights, shares, weights / sample.n)]
 
 
@@ -63,10 +67,9 @@ def _refitted(family: Family, y: Floats, weights: Floats, held: Held) -> Point:
 
 
 def _promising(heights: Floats, shares: Floats, weights: Floats) -> list[int]:
-    # Sorting makes two guesses alike when they differ only in their labels.
-    kept, outlines = [int(heights.argmax())], np.sort(shares, 0)
+    kept = [int(heights.argmax())]
     for guess in np.argsort(-heights):
-        apart = np.abs(outlines[:, kept] - outlines[:, [guess]]).sum(0) @ weights
+        apart = np.abs(shares[:, kept] - shares[:, [guess]]).sum(0) @ weights
         if heights[guess] > heights.max() - _HOPELESS and apart.min() > 0.02:
             kept.append(int(guess))
     return kept[: 2 * len(shares)]

@@ -13,12 +13,12 @@ from scipy.special import expit, ndtr
 
 from mlecore.domains import Domain, Floats, Shape, Traceable, Values
 from mlecore.expressions.graph import Node, as_node, evaluate, ordered
-from mlecore.expressions.rewriting import is_stuck_at_zero, level, level_at_zero
+from mlecore.expressions.rewriting import is_step, is_stuck_at_zero, level, level_at_zero
 from mlecore.families.base import Family, Parameter, Point, Rows
 from mlecore.families.density import Density
 from mlecore.families.sample import Sample
 
-_CORNERED = (np.maximum, np.minimum, np.absolute, np.floor, np.greater, np.greater_equal, np.less, np.less_equal)
+_CORNERED = (np.maximum, np.minimum, np.absolute, np.floor)
 
 
 class Typed(Family):
@@ -61,7 +61,8 @@ class Typed(Family):
 
     @cached_property
     def has_corners(self) -> bool:  # type: ignore[override]
-        return bool(self.unknowns_in(*(node for node in ordered(self.written) if node.function in _CORNERED)))
+        corners = (node for node in ordered(self.written) if node.function in _CORNERED or is_step(node))
+        return bool(self.unknowns_in(*corners))
 
     @cached_property
     def centre(self) -> Node | None:

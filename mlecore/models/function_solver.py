@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 
 import numpy as np
 
+from mlecore.domains import Domain
 from mlecore.errors import DataError, LikelihoodError, NoMaximumError, SpikeError
 from mlecore.families.base import Held
 from mlecore.formatting import listed, number
@@ -12,7 +13,6 @@ from mlecore.models.base import Climb, Maximum, Solver, with_held, with_others
 from mlecore.models.exploration import explore
 from mlecore.models.function import Function
 from mlecore.optimize.differences import measure_aligned
-from mlecore.optimize.newton import inverse_root
 from mlecore.optimize.peak import Peak
 from mlecore.optimize.probes import moved
 from mlecore.optimize.search import ascend, plainer_cause, refit, scout
@@ -72,12 +72,7 @@ class FunctionSolver(Solver):
         try:
             peak = ascend(watched, start, model.domains, model.names, self._method)
             self._check_cliffs(peak)
-            if np.isnan(root := self._root(peak)).all() and not peak.edge.any():
-                raise NoMaximumError(
-                    f"The search ended at {self._place(peak.point)}, among points where the log-likelihood turns into "
-                    "NaN. The arithmetic has overflowed, as it does when no maximum exists.",
-                    "unbounded",
-                )
+            self._check_corner(peak, root := self._root(peak))
         except LikelihoodError as error:
             self._ends[level := highest[0] + _SAME] = error
             return Climb(start, highest[1], level, collapsed=isinstance(error, SpikeError))
@@ -182,6 +177,19 @@ class FunctionSolver(Solver):
                     "unbounded",
                 )
 
+    def _check_corner(self, peak: Peak, root: np.ndarray) -> None:
+        """Beside a NaN, a corner is only rounding."""
+        if peak.shape is None and not peak.edge.any():
+            around = peak.point + np.r_[root.T, -root.T]
+            inside = (x for x in around if all(map(Domain.holds, self.model.domains, x)))
+            if np.isnan(root).any() or any(math.isnan(self.model.value(x)) for x in inside):
+                raise NoMaximumError(
+                    f"The search ended at {self._place(peak.point)}, beside points where the log-likelihood turns into "
+                    "NaN. Give bounds, if a parameter has any. Otherwise the arithmetic has overflowed, as it does "
+                    "when no maximum exists.",
+                    "unbounded",
+                )
+
     def _root(self, peak: Peak) -> np.ndarray:
         """L such that L L′ is the covariance, with NaN in the rows of parameters that have no standard error."""
         size, inside = peak.point.size, ~peak.edge
@@ -191,5 +199,7 @@ class FunctionSolver(Solver):
         root = np.full((size, size), np.nan)
         if shape is not None and inside.any():
             root[inside] = 0
-            root[np.ix_(inside, inside)] = shape.steps @ inverse_root(-shape.hessian)
+            # Over so wide a span, a lopsided corner may seem to bend upwards in some direction.
+            bends, axes = shape.bends
+            root[np.ix_(inside, inside)] = shape.steps @ axes / np.sqrt(bends)
         return root

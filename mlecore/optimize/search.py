@@ -47,7 +47,8 @@ def plainer_cause(
     free, x, top = np.ones(start.size, dtype=bool), start, f(end) - 1e-5 - 1e-12 * abs(f(end))
     for index in range(start.size):
         others = moved(free, index, False)
-        for point in (moved(x, index, share * start[index]) for share in (1, 0.5, 2, 0.1)):
+        values = start[index] * np.array([0.5, 1, 2, 0.1]) if start[index] else np.array([0.0, 1, -1])
+        for point in (moved(x, index, value) for value in values[~np.isclose(values, end[index], 0.01, 0)]):
             if f(point) > -np.inf and (peak := _held(f, point, others, domains)).loglik > top:
                 if peak.shape:
                     differs = ~np.isclose(peak.point, end, rtol=1e-3, atol=0) | ~others

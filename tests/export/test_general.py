@@ -3,6 +3,7 @@
 import re
 import warnings
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -122,6 +123,19 @@ OTHERS = {
     "cliffs": lambda: regress("boxed ~ x", TABLE, "uniform"),
 }
 CASES = PROFILED | OTHERS
+TYPED = {
+    "curve": ("y ~ poisson(lambda = (h + 1)^2 * exp(-(x - t)^2 / steps^2) + atan(abs(x)))", {}),
+    "names that a script uses": ("either ~ normal(mu = data + theta * cos(x), sigma = low * pnorm(x)^-0.1)", {}),
+    "censored curve": ("hours ~ weibull(scale = exp(a + b * x))", {"event": "failed", "submodels": {"shape": "g"}}),
+    "trials": ("won ~ zero_inflated(binomial(p = expit(a) * (1 + b * (year > 2005))))", {"trials": "tried"}),
+    "density": ("y ~ logpdf(y * log(exp(a + b * x)) - exp(a + b * x) - log(y!))", {"weights": "weights"}),
+    "mixed density": ("either ~ logpdf(log(w*exp(-(either - a)^2) + (1 - w)*exp(-(either - b)^2)) - log(pi)/2)", {}),
+    "censored density": ("life ~ logpdf(log(k / s * (life / s)^(k - 1) * exp(-(life / s)^k)))", {"event": "failed"}),
+}
+CASES |= {
+    f"typed {name}": partial(mlecore.model, text, TABLE.assign(life=1e6 * TABLE["hours"]), **options)
+    for name, (text, options) in TYPED.items()
+}
 CASES |= {f"censored {name}": lambda f=f: censored(f) for name, f in FAMILIES.items() if can_be_censored(f)}
 CASES |= {f"{name} regression": lambda f=f: regressed(f) for name, f in FAMILIES.items()}
 

@@ -105,8 +105,9 @@ class TypedSolver(GeneralSolver):
             self._deadline = math.inf
 
     def _cause(self, starts: Starts, climbs: list[Climb]) -> LikelihoodError:
-        highest = max(climbs, key=lambda found: (not found.collapsed, found.loglik))
-        if highest.collapsed or highest.loglik == -math.inf or not (names := starts.runaways(highest.theta)):
+        if (highest := max(climbs, key=lambda found: found.loglik)).collapsed:
+            return cause_of_failure(self.model, [highest])
+        if highest.loglik == -math.inf or not (names := starts.runaways(highest.theta)):
             return cause_of_failure(self.model, climbs)
         return NoMaximumError(
             f"The likelihood has no peak: it keeps rising as {listed(names)} grow{'s' * (len(names) == 1)} without "

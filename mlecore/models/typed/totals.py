@@ -45,7 +45,8 @@ def checked_support(
         # A broad density also sums to about 1 over the whole numbers, so an area that is as near comes first.
         hits = [np.isclose(totals, 1, 0, _TOLERANCE).mean() for totals in trial.totals(density.graph)]
         if max(hits) > 0.3:
-            return trial.supports[int(np.argmax(hits))]
+            fitting = [support for support, share in zip(trial.supports, hits, strict=True) if share == max(hits)]
+            return next(filter(trial.has_values_across, fitting), fitting[0])
         raise DataError(next(trial.diagnoses([p.name for p in unknowns if p.name not in known])), "density")
 
 
@@ -113,6 +114,12 @@ class _Trial:
         """A row for each support, and a column for each point."""
         names, guide = self._density.names, self._density.guide
         return np.array([Density(graph, names, guide, s).total(*self._points.values()) for s in self.supports])
+
+    def has_values_across(self, support: Domain) -> bool:
+        """A range also totals 1 if it holds the true one, but there a log or a root of the formula fails."""
+        probes = np.array([[-1.5], [0.5], [1.5]])
+        logs = self._density.log_density(probes[support.holds(probes[:, 0])], *self._points.values())
+        return not np.isnan(logs).all(1).any()
 
     def diagnoses(self, unknowns: Sequence[str]) -> Iterator[str]:
         """Each one has been checked: with that change, the formula does total 1."""
