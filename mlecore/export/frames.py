@@ -36,7 +36,11 @@ class ScriptTable:
     """
 
     def __init__(self, factors: Mapping[Factor, Linear], given: Mapping[str, Values]) -> None:
-        self._spelt = {factor: _spelling(factor, linear) for factor, linear in factors.items()}
+        self._spelt: dict[Factor, Spelt] = {}
+        for factor, linear in factors.items():
+            # Spelt alike, I(x^2) and I(x**2) would be one factor to R and patsy, though they are two in the model.
+            spelt = _spelling(factor, linear)
+            self._spelt[factor] = Spelt(factor) if spelt in self._spelt.values() else spelt
         columns = {self._spelt[factor].column: linear for factor, linear in factors.items()}
         names = identifiers([*given, *(column.column or column.label for column in columns)])
         self._names = dict(zip(columns, names[len(given) :], strict=True))

@@ -3,6 +3,7 @@
 import keyword
 import math
 import re
+import sys
 import unicodedata
 from collections.abc import Iterable
 from dataclasses import dataclass, field
@@ -16,17 +17,41 @@ MOST_INLINE = 400
 
 _WIDTH = 100
 _SCIPY = ("linalg", "optimize", "special", "stats")
+_BASE_R = {"base", "graphics", "methods", "splines", "stats", "stats4", "utils"}
+_NEEDS = "# Needs: "
+_TEXT_OR_COMMENT = re.compile(r'"(?:[^"\\]|\\.)*"|#.*')
 _RESERVED = {*keyword.kwlist, "function", "next", "repeat", "TRUE", "FALSE", "NULL", "NA", "Inf", "NaN", "np", "I", "C"}
 _RESERVED |= {"Intercept", "NA_integer_", "NA_real_", "NA_character_", "NA_complex_"}
 
 
 @dataclass(frozen=True)
 class Scripts:
-    """If the data are too many to write out, both scripts read `data` from DATA_FILE."""
+    """Each script is given a first line that names the packages that it needs.
+
+    If the data are too many to write out, both scripts read `data` from DATA_FILE.
+    """
 
     python: str
     r: str
     data: pd.DataFrame | None = field(default=None, compare=False)
+
+    def __post_init__(self) -> None:
+        for language, needs in (("python", _python_needs), ("r", _r_needs)):
+            # A copy made by `replace` arrives with the line already.
+            code = re.sub(rf"\A{_NEEDS}.*\n", "", getattr(self, language))
+            object.__setattr__(self, language, f"{_NEEDS}{needs(_TEXT_OR_COMMENT.sub('', code))}\n{code}")
+
+
+def _python_needs(code: str) -> str:
+    packages = set(re.findall(r"(?m)^ *(?:import|from) (\w+)", code)) - sys.stdlib_module_names
+    return f"pip install {' '.join(sorted(packages))}" if packages else "only Python itself"
+
+
+def _r_needs(code: str) -> str:
+    found = re.findall(r"\blibrary\(([\w.]+)\)|([\w.]+)::", code)
+    packages = sorted({attached or prefix for attached, prefix in found} - _BASE_R)
+    listing = ", ".join(map(string, packages))
+    return f"install.packages({f'c({listing})' if packages[1:] else listing})" if packages else "only base R"
 
 
 def limiting(family: Family, values: list[float]) -> tuple[Family, list[float]]:
@@ -89,9 +114,11 @@ def script(*blocks: str) -> str:
 
 def with_imports(python: str) -> str:
     """A Python script, under the imports that it uses."""
-    code = re.sub(r'"(?:[^"\\]|\\.)*"|#.*', lambda text: "np." * ("np." in text[0] and "~" in text[0]), python)
+    code = _TEXT_OR_COMMENT.sub(lambda text: "np." * ("np." in text[0] and "~" in text[0]), python)
     modules = {"np": "numpy", "pd": "pandas", "sm": "statsmodels.api", "smf": "statsmodels.formula.api"}
     lines = [f"import {module} as {name}" for name, module in modules.items() if re.search(rf"\b{name}\.", code)]
+    if "patsy.dmatrices(" in code:
+        lines.append("import patsy")
     if parts := [name for name in _SCIPY if re.search(rf"(?<![\w.]){name}\.", code)]:
         lines.append(f"from scipy import {', '.join(parts)}")
     if "approx_hess(" in code:

@@ -1,5 +1,6 @@
 """Saves exported scripts and runs them, as someone who downloaded them would."""
 
+import ast
 import contextlib
 import os
 import shutil
@@ -31,10 +32,20 @@ def save(scripts, folder):
 
 
 def run_python(folder):
-    """The variables that the script saved in `folder` leaves behind."""
+    """The variables that the script saved in `folder` leaves behind. It must name its packages, and not ours."""
+    code = (folder / "script.py").read_text(encoding="utf-8")
+    assert "mlecore" not in code
+    assert code.startswith(f"# Needs: pip install {' '.join(sorted(imported(code)))}\nimport ")
     with contextlib.chdir(folder):
-        exec((folder / "script.py").read_text(encoding="utf-8"), variables := {})
+        exec(code, variables := {})
     return variables
+
+
+def imported(code):
+    nodes = list(ast.walk(ast.parse(code)))
+    modules = [alias.name for node in nodes if isinstance(node, ast.Import) for alias in node.names]
+    modules += [node.module for node in nodes if isinstance(node, ast.ImportFrom)]
+    return {module.split(".")[0] for module in modules}
 
 
 def run_r(*arguments, folder=None, package="base"):

@@ -1,6 +1,7 @@
 """Runs the exported scripts, and compares the figures that they leave with the app's."""
 
 import warnings
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -28,12 +29,12 @@ def drawn(name, n=60):
     return mlecore.fit(name, values(name, n), **({"trials": 10} if FAMILIES[name].needs_trials else {}))
 
 
-def odd_table(n):
+def odd_table(n, terms="`if` + flag"):
     rng = np.random.default_rng(0)
     columns = {'x"); import os #': rng.normal(size=n), "if": np.resize(ODD_LEVELS, n), "größe (m)": rng.poisson(4, n)}
     frame = pd.DataFrame(columns).assign(flag=rng.random(n) < 0.5)
     frame.iloc[3, 0] = np.nan
-    return mlecore.regress('`größe (m)` ~ `x"); import os #` + `if` + flag', frame, "poisson")
+    return mlecore.regress(f'`größe (m)` ~ `x"); import os #` + {terms}', frame, "poisson")
 
 
 def dated():
@@ -66,6 +67,8 @@ CASES = {name: lambda name=name: drawn(name) for name in FAMILIES} | {
     "gamma regression": lambda: mlecore.regress("volume ~ log(girth) + log(height)", data("trees"), "gamma"),
     "coded groups": lambda: mlecore.regress("dist ~ C(g)", data("cars").assign(g=np.resize([10, 9, 2], 50)), "gamma"),
     "dates": dated,
+    "cells": lambda: mlecore.regress("breaks ~ wool:tension", data("warpbreaks"), "poisson"),
+    "odd names in cells": lambda: odd_table(300, "`if`:flag"),
     "odd names": lambda: odd_table(40),
     "odd names in a file": lambda: odd_table(300),
 }
@@ -104,19 +107,17 @@ def assert_agrees(name, found, expected):
     if name in LOGLIKS:
         return
     estimates = np.ravel(found["estimates"])
-    # An infinite parameter is left out of a script, and statsmodels puts categories first.
+    # An infinite parameter is left out of a script.
     table = expected["table"][: len(estimates)]
-    order = np.argsort(estimates)[np.argsort(np.argsort(table[:, 0]))]
     assert np.isinf(expected["table"][len(estimates) :, 0]).all()
-    np.testing.assert_allclose(estimates[order], table[:, 0], rtol=5e-5)
+    np.testing.assert_allclose(estimates, table[:, 0], rtol=5e-5)
     if name not in ("all zeros", "uniform"):
-        np.testing.assert_allclose(np.ravel(found["se"])[order], table[:, 1], rtol=1e-4)
+        np.testing.assert_allclose(np.ravel(found["se"]), table[:, 1], rtol=1e-4)
     if name not in WITHOUT_INTERVALS:
         intervals = np.reshape(found["intervals"], (-1, 2))
-        rows = order[order < len(intervals)]
-        widths = np.diff(table[: len(rows), 2:])
-        assert len(rows) >= len(estimates) - expected["regression"]
-        assert (np.abs(intervals[rows] - table[: len(rows), 2:]) < 1e-4 * widths).all()
+        ends = table[: len(intervals), 2:]
+        assert len(intervals) >= len(estimates) - expected["regression"]
+        assert (np.abs(intervals - ends) < 1e-4 * np.diff(ends)).all()
 
 
 # Fits on an edge, intervals that reach one, a likelihood with corners, and a model with nothing else to refit.
@@ -128,7 +129,6 @@ def test_python_agrees_with_the_app(cases, name):
     folder, expected = cases[name]
     with warnings.catch_warnings(action="ignore"):
         found = run_python(folder)
-    assert "mlecore" not in (folder / "script.py").read_text(encoding="utf-8")
     assert_agrees(name, found, expected)
 
 
@@ -143,3 +143,86 @@ def test_small_data_are_written_out_and_large_data_are_read():
     assert export.scripts(drawn("gamma")).data is None
     large = export.scripts(drawn("gamma", 100_000))
     assert len(large.data) == 100_000 and export.DATA_FILE in large.r and len(large.python) < 2000
+
+
+@pytest.mark.parametrize(
+    ("name", "python", "r"),
+    [
+        ("gamma", "numpy pandas scipy statsmodels", 'install.packages("bbmle")'),
+        ("line", "numpy pandas statsmodels", "only base R"),
+        ("overdispersed", "numpy pandas scipy statsmodels", 'install.packages("MASS")'),
+    ],
+)
+def test_a_script_opens_with_what_it_needs(name, python, r):
+    scripts = export.scripts(CASES[name]())
+    assert scripts.python.startswith(f"# Needs: pip install {python}\n")
+    assert scripts.r.startswith(f"# Needs: {r}\n")
+    assert replace(scripts, data=None) == scripts
+
+
+def test_only_code_counts_as_a_need():
+    r = 'library(bbmle)\nMASS::ginv(stats::var(x))  # not boot::boot\ng <- "\\" other::f library(other)"'
+    scripts = export.Scripts("import math  # from scipy", r)
+    assert scripts.python.startswith("# Needs: only Python itself\n")
+    assert scripts.r.startswith('# Needs: install.packages(c("MASS", "bbmle"))\n')
+
+
+ORDINARY = ["x + g", "g * h", "g * x", "0 + g", "0 + g:h", "g/h", "g/x", "log(z) + h + x:h"]
+AWKWARD = ["g:h", "g:h + x", "x:g + g:h", "0 + x:g + h", "g:h:k", "h:g + g", "poly(x, 2):g:h", "I(z^2):I(z**2) + g:h"]
+RESPONSES = {"normal": "w", "poisson": "count", "binomial": "yes", "gamma": "w", "negative_binomial": "count"}
+
+
+def crossed():
+    rng, n = np.random.default_rng(5), 360
+    levels = {"g": ["a", "b", "c"], "h": ["u", "v"], "k": [False, True]}
+    return pd.DataFrame({name: rng.permutation(np.resize(found, n)) for name, found in levels.items()}).assign(
+        x=rng.normal(size=n),
+        z=rng.uniform(0.5, 2, n),
+        w=rng.gamma(5, size=n),
+        count=rng.negative_binomial(3, 0.3, n),
+        yes=rng.integers(2, size=n),
+    )
+
+
+def random_terms(rng):
+    terms = (":".join(rng.permutation([*"ghkxz"])[: rng.integers(1, 4)]) for _ in range(rng.integers(1, 5)))
+    return "0 + " * (rng.random() < 0.3) + " + ".join(terms)
+
+
+@pytest.fixture(scope="module")
+def formulas(tmp_path_factory):
+    """Fits, by the folders that hold their scripts. Most are linear, since a GLM's script is slow to profile."""
+    rng, frame = np.random.default_rng(17), crossed()
+    drawn_terms = [random_terms(rng) for _ in range(150)]
+    wanted = [(terms, "normal") for terms in [*ORDINARY, *AWKWARD, *drawn_terms]]
+    wanted += [(terms, "poisson") for terms in [*AWKWARD[:4], "0 + g:h", "g/h", *drawn_terms[:6]]]
+    wanted += [("x + g:h", family) for family in RESPONSES]
+    fits = [mlecore.regress(f"{RESPONSES[family]} ~ {terms}", frame, family) for terms, family in wanted]
+    return {save(export.scripts(fit), tmp_path_factory.mktemp("formula")): fit for fit in fits}
+
+
+def assert_same_coefficients(found, fit):
+    assert np.shape(found) == fit.theta.shape, fit.regression.formula.text
+    assert (np.abs(found - fit.theta) < 1e-4 * fit.se).all(), fit.regression.formula.text
+
+
+def test_python_gives_any_formulas_coefficients_in_order(formulas):
+    for folder, fit in formulas.items():
+        assert_same_coefficients(np.array(run_python(folder)["estimates"]), fit)
+
+
+def test_r_gives_any_formulas_coefficients_in_order(formulas, tmp_path):
+    (runner := tmp_path / "run.R").write_text(R_RUNNER)
+    run_r(runner, *formulas, package="MASS")
+    for folder, fit in formulas.items():
+        assert not (error := folder / "error.txt").exists(), error.read_text()
+        assert_same_coefficients(np.loadtxt(folder / "estimates.txt"), fit)
+
+
+@pytest.mark.parametrize("terms", ORDINARY)
+def test_an_ordinary_formula_stays_a_formula(terms):
+    fit = mlecore.regress(f"w ~ {terms}", crossed())
+    scripts, written = export.scripts(fit), [":".join(f.label for f in term) for term in fit.regression.formula.terms]
+    formula = "w ~ " + "0 + " * terms.startswith("0") + " + ".join(written)
+    assert f"lm({formula}, data" in scripts.r
+    assert f'"{formula}"' in scripts.python.replace("np.log", "log")

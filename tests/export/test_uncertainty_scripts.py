@@ -1,4 +1,4 @@
-"""Each step's scripts give the page's figures. The R ones share no code with the app, so they check it too."""
+"""Each step's scripts give the page's figures. They share no code with the app, so they check it too."""
 
 import numpy as np
 import pytest
@@ -52,8 +52,9 @@ def all_cases():
     found = experiments.divisors(2000, SEED)
     errors = np.outer(found.errors[:, 3], [1, 0.05])
     yield "bias", scripts.bias(5, 2000, SEED), np.c_[found.means[:, 3], found.root_means[:, 3]], errors
-    shares = experiments.wrong_model(SAMPLES, SEED).shares[:, 3, AT_95]
-    yield "wrong model", scripts.wrong_model(4, SAMPLES, SEED), shares, share_error(shares, SAMPLES)
+    by_ratio = experiments.wrong_model(SAMPLES, SEED).shares[..., AT_95]
+    for ratio, shares in ((1, by_ratio[:, 0]), (4, by_ratio[:, 3])):
+        yield f"wrong model {ratio}", scripts.wrong_model(ratio, SAMPLES, SEED), shares, share_error(shares, SAMPLES)
     for data, choice in comparisons.CHECKS.items():
         share = comparisons.company(data, SEED).lower / comparisons.SAMPLES
         figures = [comparisons.fit_of(data, *choice).loglik, share]
@@ -72,10 +73,31 @@ def cases(tmp_path_factory):
     ]
 
 
-def test_the_python_scripts_give_the_same_figures(cases):
-    for name, folder, figures, _ in cases:
-        variables = run_python(folder)
-        np.testing.assert_allclose(np.ravel(variables["figures"]), figures, rtol=1e-4, atol=1e-9, err_msg=name)
+def assert_agrees(name, found, figures, errors):
+    assert found.shape == figures.shape, name
+    assert (np.abs(found - figures) <= 1e-4 * np.abs(figures) + NOISE * errors).all(), name
+
+
+def test_the_python_scripts_agree(cases):
+    for name, folder, figures, errors in cases:
+        assert_agrees(name, np.ravel(run_python(folder)["figures"]), figures, errors)
+
+
+def test_a_script_says_whether_its_figures_are_simulated(cases):
+    for name, folder, _, errors in cases:
+        for file in ("script.py", "script.R"):
+            assert ("Monte Carlo error" in (folder / file).read_text(encoding="utf-8")) == errors.any(), name
+
+
+@pytest.mark.parametrize("key", EXAMPLES)
+@pytest.mark.parametrize("end", [0, 1])
+def test_python_coverage_agrees_at_the_ends_of_the_controls(key, end, tmp_path):
+    example, count = EXAMPLES[key], 30
+    settings = example, example.truth_range[end], 5
+    found = experiments.coverages(*settings, count, SEED)
+    shares = np.array([result.share[AT_95] for result in found.methods.values()])
+    figures = run_python(save(scripts.coverage(*settings, SEED, found), tmp_path))["figures"]
+    assert_agrees(key, np.ravel(figures), shares, share_error(shares, count))
 
 
 def test_the_r_scripts_agree(cases):
@@ -85,5 +107,5 @@ def test_the_r_scripts_agree(cases):
     }"""
     run_r("-e", runner, *(case[1] for case in cases))
     for name, folder, figures, errors in cases:
-        gaps = np.abs(np.loadtxt(folder / "figures.txt") - figures)
-        assert (gaps <= 1e-4 * np.abs(figures) + NOISE * errors).all(), name
+        assert (folder / "script.R").read_text(encoding="utf-8").startswith("# Needs: only base R\n")
+        assert_agrees(name, np.loadtxt(folder / "figures.txt", ndmin=1), figures, errors)
