@@ -25,6 +25,26 @@ def estimate(value: float, uncertainty: float) -> str:
     return number(value, min(16, max(4, 3 + math.ceil(math.log10(abs(value) / uncertainty)))))
 
 
+def alike(*values: float) -> list[str]:
+    """Figures that stand together, such as the ends of an interval, to one precision that shows how they differ."""
+    sizes = [abs(value) for value in values if 0 < abs(value) < math.inf]
+    finite = [value for value in values if math.isfinite(value)]
+    if not sizes:
+        return list(map(number, values))
+    largest, width = max(sizes), (max(finite) - min(finite)) or max(sizes)
+    digits = min(16, max(4, 3 + math.ceil(math.log10(largest / width / 2))))
+    decimals = max(digits - 1 - math.floor(math.log10(largest)), 1 - math.floor(math.log10(min(sizes))), 0)
+    if largest >= 1e9 or largest < 1e-3 or min(sizes) < 1e-5 * largest:
+        return [number(value, digits) for value in values]
+    decimals = 0 if all(value == round(value) for value in finite) else decimals
+    return [fixed(value, decimals) for value in values]
+
+
+def ratio_text(value: float) -> str:
+    """Enough digits to tell a ratio from 1."""
+    return number(value, 4 if not 0 < abs(value - 1) < 0.01 else min(15, 3 - math.floor(math.log10(abs(value - 1)))))
+
+
 def fixed(value: float, decimals: int = 3) -> str:
     """A fixed count of decimals, for log-likelihoods, whose differences matter more than their size."""
     if not abs(value) < 1e12:

@@ -8,10 +8,9 @@ import streamlit as st
 import mlecore
 from mlecore import export
 from mlecore.charts.regression import pair_view, regression_view
-from mlecore.formatting import coefficient, counted, fixed, from_log, number, p_value
+from mlecore.formatting import coefficient, counted, fixed, from_log, number, p_value, ratio_text
 from mlecore.inference.fit import Fit
 from mlecore.lessons.glm import charts, counts
-from mlecore.reports.meaning import ratio_text
 from mlecore.reports.report import report
 from mlecore.tables.datasets import DATASETS
 from mlecore.ui import controls, pickers

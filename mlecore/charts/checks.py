@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
 
 import numpy as np
@@ -86,6 +87,26 @@ def _incomplete_checks(fit: Fit, fitted: Sequence[Fitted]) -> list[Picture]:
         _bare_densities(fit, fitted),
         residual_quantiles(fit, 140),
     ]
+
+
+def group_check(fits: Mapping[str, Fit], label: str) -> Picture:
+    """The fitted distribution functions of the first few groups, each over its own data's."""
+    roles: tuple[Role, ...] = (*_ROLES, "guess", "ink")
+    each = [(name, fit, outcomes_of(fit, label), role) for (name, fit), role in zip(fits.items(), roles, strict=False)]
+    axis = replace(
+        each[0][2].axis, low=min(o.axis.low for *_, o, _ in each), high=max(o.axis.high for *_, o, _ in each)
+    )
+    series = []
+    for name, fit, outcomes, role in each:
+        (fitted,) = _distribution_functions(
+            [(replace(outcomes, axis=axis), fit.built_in.typical(fit.theta), role)], False
+        )
+        series.append(replace(fitted, label=name))
+        with suppress(DataError):
+            steps, thin = Steps.of(fit, axis), STEPPED | {"strokeWidth": 1, "strokeDash": [1, 0]}
+            series += [Series("", role, steps.x, y, style=thin) for y in steps.edges]
+    title = "Each group’s fit, over its data’s thin steps" + f" (the first {len(roles)})" * (len(fits) > len(roles))
+    return Picture(title, axis, SHARE, series, 280)
 
 
 def _bare_densities(fit: Fit, fitted: Sequence[Fitted]) -> Picture:

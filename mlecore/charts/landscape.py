@@ -17,7 +17,7 @@ from mlecore.families import Parameter
 from mlecore.formatting import coefficient
 from mlecore.inference.fit import Fit
 from mlecore.models.model import Model
-from mlecore.models.predictors import Constant, Fixed, Linear
+from mlecore.models.predictors import Column, Constant, Fixed, Linear
 
 # Blocks of this many terms stay in the processor's cache.
 _BLOCK = 60_000
@@ -213,6 +213,34 @@ def of_function(fit: Fit) -> Landscape:
     rows = {"y": np.ones(1)}
     whole = Landscape(fit.model.parameters, total, rows, np.array([fit.n]), total=lambda grid: total(*grid))
     return _topped(whole, fit, range(len(fit.theta)))
+
+
+def of_typed(fit: Fit, pair: Sequence[str]) -> Landscape:
+    """A typed model's, over one or two of its parameters. The others are held at their estimates."""
+    model, chosen = fit.built_in, [fit.index(name) for name in pair]
+    follow = np.eye(fit.theta.size)[:, chosen]
+    resting = model.inputs(np.where(follow.any(1), 0, fit.theta))
+    # The first column is called v, as in a regression, which orders the rows by it.
+    first = next((index for index, p in enumerate(model.predictors) if isinstance(p, Column)), None)
+    keys = ["v" if index == first else f"rest{index}" for index in range(len(resting))]
+    columns = dict(zip(keys, resting, strict=True))
+    for index, (predictor, at) in enumerate(zip(model.predictors, model.places, strict=True)):
+        for place in np.flatnonzero(follow[at].any(0)):
+            move = follow[at, place]
+            columns[f"move{index}_{place}"] = predictor.X @ move if isinstance(predictor, Linear) else 1.0
+
+    def inputs(row: Mapping[str, Any], *values: Any) -> list[Any]:
+        moves = [(f"move{{}}_{place}", value) for place, value in enumerate(values)]
+        return [
+            sum((row[move.format(index)] * x for move, x in moves if move.format(index) in columns), row[key])
+            for index, key in enumerate(keys)
+        ]
+
+    named = zip("ab", (model.parameters[index] for index in chosen), strict=False)
+    parameters = tuple(replace(p, name=key, symbol=coefficient(p.name), meaning="") for key, p in named)
+    hill = _topped(_of_model(model, parameters, columns, inputs), fit, chosen)
+    information = _inverse(np.nan_to_num(fit.root @ fit.root.T) + np.diag(fit.se.isna()))[np.ix_(chosen, chosen)]
+    return replace(hill, cov=None if hill.cov is None else _inverse(information))
 
 
 LINE = (("α", "intercept"), ("β", "slope"))

@@ -58,6 +58,10 @@ class Series:
     group: ArrayLike = 0
     style: dict[str, Any] = field(default_factory=dict)
 
+    @property
+    def colour(self) -> str:
+        return _COLOURS[self.role]
+
     def frame(self) -> pd.DataFrame:
         x = np.atleast_1d(np.asarray(self.x, dtype=float))
         gap = 0.04 * np.diff(x) if self.shape == "bars" else None
@@ -77,16 +81,21 @@ class Picture:
     series: Sequence[Series]
     height: int = 260
 
-    def chart(self) -> alt.LayerChart:
-        # Altair is slow to import, and most pages draw nothing with it.
-        import altair as alt
-
+    @property
+    def axes(self) -> tuple[Axis, Axis]:
         x, y = self.x, self.y
         if isinstance(x, str):
             x = Axis.around(x, np.hstack([s.x for s in self.series if s.shape != "horizontal"]), 0.03)
         if isinstance(y, str):
             y = Axis.around(y, np.hstack([s.y for s in self.series if s.y is not None]))
-        keys = {series.label: _COLOURS[series.role] for series in self.series if series.label}
+        return x, y
+
+    def chart(self) -> alt.LayerChart:
+        # Altair is slow to import, and most pages draw nothing with it.
+        import altair as alt
+
+        x, y = self.axes
+        keys = {series.label: series.colour for series in self.series if series.label}
         legend = alt.Legend(title=None, orient="top", columns=_columns([*keys]), symbolOpacity=1, labelLimit=220)
         layers = []
         for series in self.series:
@@ -111,7 +120,7 @@ class Picture:
                 "path": {"order": "order:Q"},
             }
             mark: dict[str, Any] = _MARKS[series.shape] | {
-                "color": _COLOURS[series.role],
+                "color": series.colour,
                 "clip": True,
                 "tooltip": False,
                 "aria": False,

@@ -6,8 +6,8 @@ import math
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
+from typing import TYPE_CHECKING
 
-import altair as alt
 import numpy as np
 
 from mlecore.charts import checks, contours, curves, landscape, palette, surface
@@ -21,6 +21,9 @@ from mlecore.inference.fit import Fit
 from mlecore.reports.effects import effect
 from mlecore.reports.scales import formulas, predictors
 
+if TYPE_CHECKING:
+    import altair as alt
+
 _MOST_PROFILES = 12
 _DROP = "log-likelihood − its maximum"
 
@@ -31,8 +34,18 @@ def plot(fit: Fit, kind: str | None) -> alt.LayerChart | alt.ConcatChart:
     kind = kind or ("curve" if fit.has_rows and predictors(fit.built_in) else "profile")
     if kind not in _KINDS:
         raise DataError(f"There is no plot called {kind}. Choose {listed(_KINDS, 'or')}.")
+    # Altair is slow to import, and a report draws nothing with it.
+    import altair as alt
+
     first, *others = (picture.chart() for picture in _KINDS[kind](fit))
     return alt.concat(first, *others, columns=2).resolve_scale(color="independent") if others else first
+
+
+def pictures(fit: Fit, kind: str, label: str) -> list[Picture]:
+    """Those of one kind. A sample's values are called `label`."""
+    if kind in ("density", "check") and _has_one_distribution(fit):
+        return checks.distribution_checks(fit, label=label)
+    return _KINDS[kind](fit)
 
 
 def _has_one_distribution(fit: Fit) -> bool:

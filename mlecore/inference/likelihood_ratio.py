@@ -54,8 +54,9 @@ def lr_test(smaller: Fit, larger: Fit, *, replicates: int = 199, seed: int = 0) 
     if df == 0:
         raise not_nested("they have the same number of parameters")
     edges = edges_between(smaller.built_in, larger.built_in) if have_rows else 0
-    if smaller.loglik > larger.loglik:
-        _start_from(smaller, larger)
+    # A larger model that fits worse is on a lower peak, if it is nested.
+    for point in embeddings(smaller, larger) if smaller.loglik > larger.loglik else ():
+        larger.meet(point)
     statistic, noise = 2 * (larger.loglik - smaller.loglik), 1e-10 + 1e-13 * abs(larger.loglik)
     if statistic < -1e4 * noise and edges < 2:
         raise not_nested("the larger one fits worse")
@@ -71,12 +72,15 @@ def lr_test(smaller: Fit, larger: Fit, *, replicates: int = 199, seed: int = 0) 
     return LikelihoodRatioTest(statistic, df, float(pvalue), edges > 0)
 
 
-def _start_from(smaller: Fit, larger: Fit) -> None:
-    """A larger model that fits worse is on a lower peak, if it is nested. The smaller one's values may lead off it."""
+def embeddings(smaller: Fit, larger: Fit) -> list[Maximum]:
+    """Points of the larger model at which it may be the smaller fit: its other parameters at 0, at 1, or as fitted."""
     given = (smaller.built_in.fixed if smaller.has_rows else {}) | smaller.params.to_dict()
-    for usual in (0.0, 1.0, None):
-        values = [given.get(name, own if usual is None else usual) for name, own in larger.params.items()]
-        larger.meet(Maximum(np.array(values), larger.model.loglik(values)))
+    given |= {f"{name}.Intercept": value for name, value in given.items()}
+    points = (
+        [given.get(name, own if usual is None else usual) for name, own in larger.params.items()]
+        for usual in (0.0, 1.0, None)
+    )
+    return [Maximum(np.array(values), larger.model.loglik(values)) for values in points]
 
 
 def _simulated_statistics(smaller: Fit, larger: Fit, replicates: int, seed: int) -> np.ndarray:

@@ -12,7 +12,7 @@ from mlecore.inference.mle import Bounds, checked_start, domains_of
 from mlecore.models.model import Model
 from mlecore.models.recorded import Recorded
 from mlecore.models.typed.build import Draft
-from mlecore.models.typed.solver import TypedSolver
+from mlecore.models.typed.solver import SECONDS, TypedSolver
 
 
 def model(
@@ -29,6 +29,7 @@ def model(
     weights: object = None,
     fixed: Mapping[str, float] | None = None,
     submodels: Mapping[str, str] | None = None,
+    seconds: float = SECONDS,
 ) -> Fit:
     """Fit a family whose parameters are arithmetic, or a typed log-density, at its highest peak.
 
@@ -48,6 +49,8 @@ def model(
         As for `regress`.
     submodels : mapping, optional
         A formula for any of the parameters, such as {"top": "state"}.
+    seconds : float
+        The processor time after which the search is given up. Each 10,000 rows add one more.
 
     Returns
     -------
@@ -62,7 +65,7 @@ def model(
     draft = Draft(formula, data, trials, Recorded(event, upper, truncated, weights))
     try:
         built = draft.model(fixed, submodels, domains_of(bounds, draft.unknowns))
-        return Fit(TypedSolver(built, _starts(built, start), search))
+        return Fit(TypedSolver(built, _starts(built, start), search, seconds))
     except LikelihoodError as error:
         raise type(error)(" ".join([str(error), *draft.questions]), error.topic) from None
 

@@ -129,7 +129,8 @@ class Variables:
             return Categories(places[codes], tuple(values.levels[at] for at in order))
         values = values if rows is None else values[rows]
         if (factor.column is None or self._wild) and not _tame(values):
-            rule = f"{factor.label} must be a number no larger than {number(LARGEST)} in every row"
+            wanted = f"no larger than {number(LARGEST)}" if np.isfinite(values).all() else "a finite number"
+            rule = f"{factor.label} must be {wanted} in every row"
             advice = "A log needs values above 0 and a square root needs 0 or more. Mend those rows or the formula."
             advice = advice if factor.column is None else "Use larger units."
             refuse_rows(~(np.abs(values) <= LARGEST), values, rows, rule, advice)

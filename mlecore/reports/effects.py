@@ -104,6 +104,18 @@ def effect(fit: Fit, name: str) -> Effect:
     )
 
 
+def typical_row(fit: Fit) -> dict[str, Any]:
+    """A typical value of each column that a prediction needs."""
+    model = fit.built_in
+    levels = {factor.column for each in scales.formulas(model) for factor in each.design.levels}
+    variables, trials = model.by_row[0].variables, model.observations.trials_from
+    names = [
+        *(name for each in model.by_row for name in each.inputs),
+        *(trials.columns(variables.names) if trials else ()),
+    ]
+    return {name: _typical(_used(variables, name), name in levels) for name in names}
+
+
 def _observed(fit: Fit) -> pd.DataFrame:
     """Each row's value or range, on the scale of its mean: successes become shares."""
     model, family = fit.built_in, fit.built_in.family

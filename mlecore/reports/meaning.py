@@ -6,7 +6,7 @@ from collections import Counter
 import numpy as np
 
 from mlecore.families.links import IDENTITY, LOG, LOGIT, Link
-from mlecore.formatting import counted, listed, number
+from mlecore.formatting import alike, counted, listed, number
 from mlecore.inference.fit import Fit
 from mlecore.models.design import DesignColumn
 from mlecore.models.variables import level_name
@@ -98,7 +98,7 @@ def _sentence(fit: Fit, scale: Link | None, column: DesignColumn, figures: np.nd
         is_date = factor.column and linear.variables.frame[factor.column].dtype.kind == "M"
         change = f"Each extra {'day' if is_date else 'unit'} of {factor.label}"
     with np.errstate(over="ignore"):
-        best, low, high = map(ratio_text, np.exp(figures)) if scale in (LOG, LOGIT) else map(number, figures)
+        best, low, high = alike(*(np.exp(figures) if scale in (LOG, LOGIT) else figures))
     doubt = ", so the data also allow no difference" if figures[1] <= 0 <= figures[2] else ""
     return f"{change} goes with {_result(fit, scale, best)} (95% interval {low} to {high}{doubt})."
 
@@ -115,8 +115,3 @@ def _result(fit: Fit, scale: Link | None, size: str) -> str:
     if scale is None:
         return f"a change of {size} in the linear predictor of {outcome}"
     return f"a change of {size} in the {'' if scale is IDENTITY else f'{scale.name} of the '}{average} of {outcome}"
-
-
-def ratio_text(value: float) -> str:
-    """Enough digits to tell a ratio from 1."""
-    return number(value, 4 if not 0 < abs(value - 1) < 0.01 else min(15, 3 - math.floor(math.log10(abs(value - 1)))))

@@ -31,10 +31,12 @@ class Report:
 def report(fit: Fit) -> Report:
     """Least squares gets the standard errors and t tests of R's `lm`. Other regressions get Wald's z tests."""
     model, linear = fit.built_in, fit.built_in.regression
-    if not linear:
-        return Report(pd.concat([fit.params, fit.se, fit.confint()], axis=1), fit.default_method)
     is_slow = not fit.solver.prefers_exact and affordable_refits(model) < _REFITS_PER_INTERVAL * len(fit.theta)
-    method = "wald" if is_slow else fit.default_method
+    method = "wald" if is_slow and (model.varies or not model.is_usual) else fit.default_method
+    label = "robust" if fit.is_robust else method
+    if not linear:
+        within = pd.concat([_wald_within(fit, p) for p in model.parameters]) if method == "wald" else fit.confint()
+        return Report(pd.concat([fit.params, fit.se, within], axis=1), label)
     coefficients = [name for each in formulas(model) for name in each.names]
     ends = [fit.confint(method=method, names=coefficients)]
     others = [parameter for parameter in model.parameters if parameter.name not in coefficients]
@@ -46,14 +48,14 @@ def report(fit: Fit) -> Report:
         return Report(table.assign(p=classical["p"]), method)
     table["p"] = 2 * ndtr(-np.abs(fit.params / fit.se)[coefficients])
     if not (ratio := _ratio_name(fit)):
-        return Report(table, method)
+        return Report(table, label)
     shared = set(shared_columns(fit))
     columns = [c for c in linear.design.columns if c.parts or not linear.formula.intercept]
     slopes = [linear.name_of(c) for c in columns if shared.isdisjoint(linear.columns_of(*(f for f, _ in c.parts)))]
     with np.errstate(over="ignore"):
         for column, source in (("ratio", "estimate"), ("ratio_lower", "lower"), ("ratio_upper", "upper")):
             table[column] = np.exp(table.loc[slopes, source])
-    return Report(table, method, ratio)
+    return Report(table, label, ratio)
 
 
 def _ratio_name(fit: Fit) -> str | None:

@@ -1,6 +1,5 @@
 """Puts prose and tables on the page, and holds answers back."""
 
-import html
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
@@ -9,6 +8,7 @@ from typing import Any
 import streamlit as st
 
 from mlecore import formatting
+from mlecore.reports.tables import as_html
 from mlecore.ui import glossary, memory, view
 
 _PUNCTUATION = re.compile(r"[!-/:-@\[-`{-~]")
@@ -60,18 +60,4 @@ def mathematics() -> Iterator[None]:
 
 def table(caption: str, header: Sequence[str], rows: Iterable[Sequence[Any]], words: Sequence[int] = ()) -> None:
     """A small table of plain text. The first column names the rows; the rest are figures, bar those in `words`."""
-
-    def cells(row: Sequence[Any], scope: str) -> str:
-        marks = [f'th scope="{scope}"' if scope == "col" or not index else "td" for index in range(len(row))]
-        kinds = ["words" if not index or index in words else "figure" for index in range(len(row))]
-        return "".join(
-            f'<{mark} class="{kind}">{html.escape(str(cell))}</{mark[:2]}>'
-            for mark, kind, cell in zip(marks, kinds, row, strict=True)
-        )
-
-    body = "".join(f"<tr>{cells(row, 'row')}</tr>" for row in rows)
-    name = html.escape(caption)
-    (held_back() if view.current().hidden_by else st).html(
-        f'<div class="lab-table" tabindex="0" role="group" aria-label="{name}"><table><caption>{name}</caption>'
-        f"<thead><tr>{cells(header, 'col')}</tr></thead><tbody>{body}</tbody></table></div>"
-    )
+    (held_back() if view.current().hidden_by else st).html(as_html(caption, header, rows, words))

@@ -18,6 +18,8 @@ from mlecore.tables.workbook import sheet_names
 from mlecore.ui import table_store
 
 T = TypeVar("T")
+#: Small results that do not depend on any fit.
+_ABOUT_COLUMNS = ("measured", "pairs", "flags", "grouping", "hints", "written", "usual")
 
 
 @dataclass
@@ -35,6 +37,8 @@ class OwnTable:
     doubts: dict[str, str] = field(default_factory=dict)
     error: str | None = None
     results: dict[str, tuple[Any, Any]] = field(default_factory=dict)
+    #: The fits that are kept for comparison. The Your data page puts its own holder here.
+    shelf: Any = None
 
     @property
     def frame(self) -> pd.DataFrame:
@@ -48,6 +52,7 @@ class OwnTable:
 
     def read(self, options: Options) -> None:
         self.options, self.reading, self.error, self.doubts, self.results = options, None, None, {}, {}
+        self.shelf = None
         table_store.seat().offers.clear()
         try:
             table_store.reserve(self.size)
@@ -62,10 +67,10 @@ class OwnTable:
         self.doubts = {name: reason for name, column in self.frame.items() if (reason := doubt(column, lines))}
 
     def remembered(self, slot: str, key: Any, compute: Callable[[], T]) -> T:
-        """The last result in each slot. A new fit first forgets them all, as two large ones may exhaust memory."""
+        """The last result in each slot. A new fit first forgets the rest, as two large ones may exhaust memory."""
         if slot not in self.results or self.results[slot][0] != key:
             if slot == "fit":
-                self.results.clear()
+                self.results = {slot: found for slot, found in self.results.items() if slot in _ABOUT_COLUMNS}
                 table_store.seat().offers.clear()
             with st.spinner("Working…"), table_store.working_on(table_store.seat().size):
                 self.results[slot] = (key, compute())

@@ -39,15 +39,7 @@ def _slot(*key: Hashable) -> _Slot:
 def simulated(experiment: Callable[..., T], *settings: Hashable) -> T:
     """`experiment(*settings, progress)`, with a progress bar if it takes long."""
     slot, place = _slot(experiment, *settings), st.empty()
-    redraw_at = time.monotonic() + _QUIET_SECONDS
-
-    def report(share: float) -> None:
-        nonlocal redraw_at
-        if time.monotonic() > redraw_at:
-            # Drawing is also where Streamlit stops a run that its visitor has left.
-            place.progress(min(float(share), 1.0), "Drawing samples and fitting each one…")
-            redraw_at = time.monotonic() + _REDRAW_SECONDS
-
+    report = _bar(place, "Drawing samples and fitting each one…")
     # Visitors who ask for the same result wait for the first of them.
     while not slot.lock.acquire(timeout=_REDRAW_SECONDS):
         report(0)
@@ -59,6 +51,26 @@ def simulated(experiment: Callable[..., T], *settings: Hashable) -> T:
     place.empty()
     result: T = slot.result
     return result
+
+
+def with_progress(work: Callable[[Callable[[float], None]], T], words: str) -> T:
+    """As `simulated`, for work on a visitor's own data, whose result is not shared."""
+    result = in_turns(work, _bar(place := st.empty(), words))
+    place.empty()
+    return result
+
+
+def _bar(place: Any, words: str) -> Callable[[float], None]:
+    redraw_at = time.monotonic() + _QUIET_SECONDS
+
+    def report(share: float) -> None:
+        nonlocal redraw_at
+        if time.monotonic() > redraw_at:
+            # Drawing is also where Streamlit stops a run that its visitor has left.
+            place.progress(min(float(share), 1.0), words)
+            redraw_at = time.monotonic() + _REDRAW_SECONDS
+
+    return report
 
 
 def in_turns(work: Callable[[Callable[[float], None]], T], report: Callable[[float], None]) -> T:

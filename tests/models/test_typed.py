@@ -8,8 +8,6 @@ from scipy import optimize, stats
 import mlecore
 from mlecore import DataError, NoMaximumError, NotIdentifiedError, model
 from mlecore.families import FAMILIES
-from mlecore.inference import typed
-from mlecore.models.typed.solver import TypedSolver
 
 HOURS = {"t": [3, 5, 7, 18, 43, 85, 91, 98, 100, 130, 230, 487], "seen": [1] * 9 + [0] * 3}
 WEIBULL = "t ~ logpdf(log(k / s) + (k - 1) * log(t / s) - (t / s)^k)"
@@ -235,10 +233,9 @@ def test_what_has_no_maximum_is_refused():
         model("y ~ normal(mu = a * x / (b + x))", {"x": x, "y": x**1.1}, bounds={"b": (0, None)})
 
 
-def test_a_search_that_runs_out_of_time_says_so(table, monkeypatch):
-    monkeypatch.setattr(typed, "TypedSolver", lambda *given: TypedSolver(*given, seconds=-1))
+def test_a_search_that_runs_out_of_time_says_so(table):
     with pytest.raises(NoMaximumError, match="give a start with search=False"):
-        model(HILL, table)
+        model(HILL, table, seconds=-1)
 
 
 def test_nested_curves_get_the_chi_square_rule_only_where_it_holds(table):

@@ -57,7 +57,7 @@ def test_the_ends_of_every_range_can_be_simulated(key):
 @pytest.mark.parametrize("step", [step for page, step in STEPS if page == "uncertainty" and step != "recap"])
 def test_every_step_shows_its_code(step):
     python, r = (node.value for node in visit(step).set("showing_code", True).app.code)
-    assert "import mlecore" in python
+    assert python.startswith("# Needs: pip install") and "mlecore" not in python
     assert "figures <-" in r
 
 

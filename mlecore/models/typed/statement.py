@@ -1,12 +1,13 @@
 """The text of a typed model, read into a family and the arithmetic for its parameters. Nothing is executed."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from graphlib import CycleError, TopologicalSorter
 
 from mlecore.errors import DataError
 from mlecore.expressions import arithmetic
+from mlecore.expressions.grammar import Tree
 from mlecore.expressions.graph import Node, substituted, variable
 from mlecore.expressions.rewriting import with_stable_logs
 from mlecore.families import Family, get_family
@@ -35,6 +36,8 @@ class Statement:
     family: Family | None
     graphs: tuple[Node, ...]
     names: tuple[str, ...]
+    #: What was written for each of the family's parameters; or under "", the log-density.
+    trees: Mapping[str, Tree]
 
 
 def parse_statement(text: object, columns: Sequence[str], trials: Factor | None = None) -> Statement:
@@ -58,7 +61,7 @@ def parse_statement(text: object, columns: Sequence[str], trials: Factor | None 
         raise refusal(f"{min(outcome)} is the response, so it cannot also be on the right. Remove it there.")
     every = tuple(graphs.get(parameter.name, variable(parameter.name)) for parameter in family.parameters)
     names = [*(name for name in typed if name not in free), *free]
-    return Statement(left, family, every, _used(names, every))
+    return Statement(left, family, every, _used(names, every), {key: each.tree for key, each in parsed.items()})
 
 
 def _call(text: str) -> tuple[str, list[str]]:
@@ -143,7 +146,7 @@ def _log_density(left: Formula, text: str, columns: Sequence[str]) -> Statement:
     names = [name for name in parsed.names if name != own]
     graph = substituted(parsed.graph, {variable(str(own)): variable(Y)})
     graph = with_stable_logs(graph, set(names) - set(columns))
-    return Statement(left, None, (graph,), _used(names, [graph]))
+    return Statement(left, None, (graph,), _used(names, [graph]), {"": parsed.tree})
 
 
 def _used(names: Sequence[str], graphs: Sequence[Node]) -> tuple[str, ...]:

@@ -1,0 +1,1 @@
+"""What the Your data page works out about a visitor's table."""

@@ -1,0 +1,1 @@
+"""The controls and results of the Your data page."""

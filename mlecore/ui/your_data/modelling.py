@@ -1,0 +1,115 @@
+"""The step in which a visitor types a model, or starts from a usual curve."""
+
+from dataclasses import dataclass
+
+import streamlit as st
+
+import mlecore
+from mlecore.charts import checks
+from mlecore.charts.typed import typed_pair_view
+from mlecore.formatting import coefficient, listed
+from mlecore.inference.fit import Fit
+from mlecore.lessons.your_data import gallery
+from mlecore.lessons.your_data.rows import Rows
+from mlecore.models.formula import quote
+from mlecore.models.typed.statement import MAX_LENGTH, Statement, parse_statement
+from mlecore.reports.scales import predictors
+from mlecore.ui import controls, view
+from mlecore.ui.charts import draw
+from mlecore.ui.display import plain
+from mlecore.ui.own_table import OwnTable
+from mlecore.ui.your_data import choosing, findings, recording
+
+_SECONDS = 8
+_HINT = "A name is a column if the table has one, and otherwise a parameter. For a density, write y ~ logpdf(...)."
+
+
+@dataclass(frozen=True)
+class Typed:
+    text: str
+    response: str
+    trials: str | int | None
+    rows: Rows
+    positive: tuple[str, ...]
+    #: A parameter, and the column by which it differs.
+    submodel: tuple[str, str] | None
+
+    def fit(self, loaded: OwnTable) -> Fit:
+        frame, keywords = self.rows.applied(loaded.frame, self.response)
+        submodels = {self.submodel[0]: quote(self.submodel[1])} if self.submodel else None
+        bounds = dict.fromkeys(self.positive, (0, None))
+        return mlecore.model(
+            self.text, frame, trials=self.trials, bounds=bounds, submodels=submodels, seconds=_SECONDS, **keywords
+        )
+
+    @property
+    def phrases(self) -> tuple[str, ...]:
+        found = [self.text, *choosing.trials_phrase(self.trials)]
+        found += [f"{listed(self.positive)} at least 0"] if self.positive else []
+        return (*found, "{} differing by {}".format(*self.submodel)) if self.submodel else tuple(found)
+
+
+def typed_model(loaded: OwnTable) -> Typed:
+    frame, names = loaded.frame, choosing.measured_columns(loaded)
+    with controls.row():
+        curve = controls.choice("curve", "Start from", {key: title for key, (title, _) in gallery.CURVES.items()})
+        response = choosing.column("response", "Response", names)
+        x = choosing.column("x", "Against", choosing.likely_predictors(loaded, names, response) or names)
+        usual = "binomial" if curve == "holling" else "normal"
+        scatters = {key: title for key, (title, _) in gallery.SCATTERS.items()}
+        scatter = controls.choice("scatter", "Scatter", scatters, usual, usual, 180)
+    picked = gallery.model_text(curve, scatter, response, x, list(frame))
+    with controls.row():
+        text = controls.text("model", "Model", picked, view.digest(picked), width=720, help=_HINT, max_chars=MAX_LENGTH)
+        statement = parse_statement(text, list(frame))
+        response = statement.left.response.label
+        others = sorted((name for name in names if name != response), key=lambda name: name != x)
+        is_counted = statement.family and statement.family.needs_trials and not statement.left.trials
+        trials = (
+            choosing.trials(others, view.digest(f"{response} {curve}"), x if curve == "holling" else None)
+            if is_counted
+            else None
+        )
+    st.latex(gallery.in_latex(statement))
+    rows = recording.rows(loaded, response, [name for name in statement.names if name in frame])
+    return Typed(text.strip(), response, trials, rows, *_about_parameters(loaded, statement))
+
+
+def _about_parameters(loaded: OwnTable, statement: Statement) -> tuple[tuple[str, ...], tuple[str, str] | None]:
+    unknowns = [name for name in statement.names if name not in loaded.frame]
+    scope, columns = view.digest(" ".join(unknowns)), [n for n in loaded.frame if n != statement.left.response.label]
+    with st.expander("Bounds and groups", type="compact"), controls.row():
+        options = {name: name for name in unknowns}
+        positive = controls.names("positive", "At least 0", options, [], scope, placeholder="None", width=260)
+        varied = choosing.optional_column("varied", "Let this differ", unknowns if columns else [], scope)
+        return tuple(positive), (varied, choosing.column("by", "By", columns)) if varied else None
+
+
+def picture(loaded: OwnTable, fit: Fit, response: str) -> None:
+    model, names = fit.built_in, fit.model.names
+    views = {"curve": "Fitted curve", "residuals": "Residuals"} if model.varies else {"checks": "Check the fit"}
+    with controls.row():
+        showing = controls.segments(
+            "model_view", "Show", views | {"surface": "Likelihood"}, scope=str(len(views)), hide_label=True
+        )
+        if showing == "surface":
+            pair = [first := choosing.column("across", "Across", names, coefficient)]
+            pair += (
+                [choosing.column("up", "Up", [name for name in names if name != first], coefficient)]
+                if names[1:]
+                else []
+            )
+        elif showing == "curve":
+            along = predictors(model)
+            along = [choosing.column("along", "Along", along)] if along[1:] else along
+    if showing == "surface":
+        findings.likelihood(loaded.remembered("surface", pair, lambda: typed_pair_view(fit, pair)))
+        if rest := [coefficient(name) for name in names if name not in pair]:
+            held = f"Held at the best fit, and not refitted: {listed(rest)}."
+            st.caption(plain(f"{held} So this hill can be narrower than the intervals below."))
+    elif showing == "curve" and along:
+        findings.curve(loaded, fit, along[0])
+    elif model.varies:
+        findings.residuals(loaded, fit)
+    else:
+        draw(*checks.distribution_checks(fit, label=response))
