@@ -23,7 +23,6 @@ _CONVINCING = 0.01
 _FEWEST_REPLICATES, _USUAL_REPLICATES, _MOST_REPLICATES = 39, 199, 999
 #: Once this many replicates stray as far as the data, more cannot lead to rejection (Besag and Clifford's rule).
 _ENOUGH = 50
-_SMALLEST_SUBSAMPLE = 200
 #: Data are often simulated from a small seed, and replicates drawn from the same numbers would copy them.
 _OWN_STREAM = 1991_0601
 
@@ -60,25 +59,26 @@ def check_fit(fit: Fit, *, seed: int = 0, seconds: float = 3.0, progress: Progre
     False
     """
     whole, stream = _checkable(fit), (_OWN_STREAM, whole_number("seed", seed, 0, 2**63))
-    size, planned = _plan(whole, seconds)
     with np.errstate(all="ignore"):
-        rounding, model = Rounding.of(whole), subsample(whole, size, np.random.default_rng((*stream, 1)))
+        size, planned = _plan(whole, rounding := Rounding.of(whole), seconds)
+        model = subsample(whole, size, np.random.default_rng((*stream, 1)))
         theta = fit.theta if size == whole.n else _refitted(model)
         if theta is None:
             raise _cannot(f"a random {size:,} of the values, which is all that there is time for, have no fit")
-        draws = Draws(model, theta, planned, stream)
+        draws = Draws(model, rounding.unbiased(model, theta), planned, stream)
         pvalue, replicates, is_heaped = _simulated(draws, rounding, progress)
         is_bound = pvalue == 1 / (replicates + 1)
         basis = [f"from a random {size:,} of the values"] * (size < whole.n)
         if rows_are_alike(whole):
             model, theta = whole, fit.theta
-        if size < model.n and _unseen_tails(Places.of(model, theta, rounding), size) < 1e-3:
+        if size < model.n and _unseen_tails(Places.of(model, rounding.unbiased(model, theta), rounding), size) < 1e-3:
             pvalue, is_bound, basis = 1e-3, True, []
         comparison = Comparison.of(model, theta, rounding)
         where = comparison.in_words() if pvalue <= LEVEL else ""
     if where and model.n < whole.n:
         where = f"Of the {size:,} values that were tested, i{where[1:]}"
-    basis += [f"allowing for rounding to steps of {number(rounding.step)}"] * bool(rounding.step)
+    if rounding.step and rounding.step > whole.sample.spread / 200:
+        basis.append(f"allowing for rounding to steps of {number(rounding.step)}")
     evidence = ", ".join([f"p {'≤' if is_bound else '='} {number(pvalue, 3 if 0.045 < pvalue < 0.055 else 2)}", *basis])
     progress(1.0)
     return Adequacy(pvalue, replicates, _verdict(whole, pvalue, evidence, comparison.largest_gap, is_heaped), where)
@@ -111,19 +111,23 @@ def _checkable(fit: Fit) -> Model:
     return model
 
 
-def _plan(model: Model, seconds: float) -> tuple[int, int]:
+def _plan(model: Model, rounding: Rounding, seconds: float) -> tuple[int, int]:
     """How many values to test, and with how many replicates, from typical times for a refit and for each value."""
     family = model.family
     if isinstance(solver_for(model), SampleSolver):
-        each_fit, each_value = (2.5e-3, 4e-7) if family.several_peaks or family.several_free_peaks else (1e-3, 1.5e-7)
+        each_fit, each_value = (2.5e-3, 4e-7) if family.several_peaks or family.several_free_peaks else (1e-3, 1e-7)
     else:
         each_fit, each_value = (1e-2, 1e-6) if family.smooth else (5e-2, 1e-5)
+    # The families with several peaks have many starts, and tails that are slow to differentiate.
+    each_tail = 3e-4 if family.several_peaks else 2e-5
     if model.observations.truncation:
-        each_value += 5e-6
+        each_fit, each_value = each_fit + 200 * each_tail, each_value + 5e-6
+    if rounding.is_coarse:
+        each_fit += 100 * each_tail
     if not rows_are_alike(model):
-        each_value += 2e-5 if model.observations.truncation else 3e-6
+        each_value += each_tail if model.observations.truncation else 3e-6
     affordable = max(seconds / _USUAL_REPLICATES - each_fit, each_fit / 2) / each_value
-    size = int(min(model.n, max(_SMALLEST_SUBSAMPLE, float(f"{affordable:.1g}"))))
+    size = int(min(model.n, float(f"{affordable:.1g}")))
     replicates = seconds / (each_fit + size * each_value) // 20 * 20 - 1
     return size, int(np.clip(replicates, _FEWEST_REPLICATES, _MOST_REPLICATES))
 
@@ -142,7 +146,7 @@ def _replicates(draws: Draws, rounding: Rounding, progress: Progress) -> Iterato
         for y in block:
             model = rounding.applied(draws.model.with_values(y))
             if (theta := _refitted(model)) is not None:
-                yield model, theta
+                yield model, rounding.unbiased(model, theta)
 
 
 def _simulated(draws: Draws, rounding: Rounding, progress: Progress) -> tuple[float, int, bool]:
@@ -166,15 +170,15 @@ def _unseen_tails(places: Places, size: int) -> float:
 
 
 def _verdict(model: Model, pvalue: float, evidence: str, gap: float, is_heaped: bool) -> str:
-    name = f"the {model.family.adjective} distribution"
+    name = f"the {model.family.adjective} family"
     if pvalue > LEVEL:
         caution = "a test of so few values misses all but large misfits" if model.n < 50 else "others may fit as well"
         return f"The test finds no clear misfit in {name} ({evidence}). That does not prove it right: {caution}."
     ties = ", though the many tied values may be part of the cause" * is_heaped
     return (
         f"There is {'strong ' * (pvalue <= _CONVINCING)}evidence that {name} does not fit ({evidence}){ties}. "
-        f"The largest gap found is {number(100 * gap, 2)}% of the values, between how many it expects in a range and "
-        f"how many are there{', which may matter little unless you need rare values' * (gap < 0.02)}."
+        f"The share of values that it expects in a range is off by as much as {number(100 * gap, 2)} in 100"
+        f"{', which may matter little unless rare values are your concern' * (gap < 0.02)}."
     )
 
 

@@ -5,9 +5,8 @@ from collections.abc import Callable, Iterable, Iterator
 import numpy as np
 
 from mlecore.families import Family
-from mlecore.families.candidates import HEAVY_TAILED, MIXTURES, ZERO_INFLATED
+from mlecore.families.candidates import HEAVY_HURDLES, HEAVY_TAILED, MIXTURES, ZERO_INFLATED
 from mlecore.families.mixture import Mixture
-from mlecore.families.zeros import Hurdle
 from mlecore.inference.adequacy import extra_zeros
 from mlecore.inference.fit import Fit
 from mlecore.inference.misfit import Places, Rounding, rows_are_alike, subsample
@@ -27,7 +26,7 @@ def has_pile_at_zero(model: Model) -> bool:
     exact = model.observations.exact
     y, weights = model.y[exact], model.weights[exact]
     zeros, smallest = weights @ (y == 0), y.min(where=y > 0, initial=np.inf)
-    return bool(zeros >= 3 and zeros > 2 * (weights @ (y == smallest)))
+    return bool(zeros >= max(3, model.n / 100) and zeros > 2 * (weights @ (y == smallest)))
 
 
 def joiners(best: Fit, fitted: Fitter) -> Iterator[tuple[Fit, str]]:
@@ -43,19 +42,26 @@ def joiners(best: Fit, fitted: Fitter) -> Iterator[tuple[Fit, str]]:
         found = tried(ZERO_INFLATED)
         if extra or any(fit.bic < best.bic for fit in found):
             singles += found
-            reason = f"Allowing for extra zeros can fit these counts better than {name} does."
+            reason = f"A family with extra zeros fits these counts better than {name} does."
             reason = f"There are more zeros than {name} expects." if extra else reason
             yield from ((fit, reason) for fit in found)
-    if is_heavy and not family.discrete:
-        found = tried(map(Hurdle, HEAVY_TAILED[:-1]) if family.has_zeros else HEAVY_TAILED)
-        if any(fit.aic < best.aic for fit in found):
-            singles += found
-            yield from ((fit, f"There are more very large values than {name} expects.") for fit in found)
-    if (is_heavy or is_uneven) and not family.has_zeros:
-        # AIC alone would often find two groups in a sample of one.
-        bar = min(fit.bic for fit in singles)
-        reason = "Two groups fit these values clearly better than any one family that was tried."
-        yield from ((fit, reason) for fit in tried(MIXTURES) if fit.bic < bar and fit.aic < best.aic)
+    # Counts out of trials can spread too widely row by row, and yet show neither sign.
+    if not ((strays := is_heavy or is_uneven) or family.discrete):
+        return
+    heavy = tried(HEAVY_HURDLES if family.has_zeros else HEAVY_TAILED)
+    # AIC alone would often find two groups in a sample of one, and so would a comparison with light tails alone.
+    bar = min(fit.bic for fit in singles + heavy)
+    mixtures = [
+        fit
+        for fit in tried(MIXTURES if strays and not family.has_zeros else ())
+        if fit.bic < bar and fit.aic < best.aic
+    ]
+    yield from ((fit, "Two groups fit these values better than any one family that was tried.") for fit in mixtures)
+    if is_heavy and any(fit.aic < best.aic for fit in heavy):
+        yield from ((fit, f"There are more very large values than {name} expects.") for fit in heavy)
+    elif not mixtures:
+        reason = f"Its shape fits these values better than that of {name}."
+        yield from ((fit, reason) for fit in heavy if fit.bic < best.bic and fit.aic < best.aic)
 
 
 def _places(fit: Fit) -> Places:

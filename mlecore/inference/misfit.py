@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy.special import expit, rel_entr
@@ -11,10 +11,15 @@ from mlecore.domains import Floats, Values
 from mlecore.formatting import number
 from mlecore.inference.shares import share_below
 from mlecore.models.model import Model
-from mlecore.models.observations import Ranges
+from mlecore.models.observations import Ranges, take
+from mlecore.models.solvers import solver_for
 
 _MOST_RUNS = 150
 _MOST_DECIMALS = 9
+#: Rounding biases the estimates once one value holds this share of a sample, and this many rows.
+_COARSE, _COARSE_ROWS = 0.05, 20
+#: The weight of the far tails in the distance. With much more, their noise hides a wrong shape.
+_TAILS = 0.2
 #: A tail is worth a sentence of its own with this many times the values expected, and this `surprise`.
 _HEAVY, _STRIKING = 5, 5
 
@@ -25,22 +30,16 @@ class Rounding:
 
     step: float = 0.0
     origin: float = 0.0
+    is_coarse: bool = False
 
     @classmethod
     def of(cls, model: Model) -> Rounding:
         """Without ties, rounding is too fine to matter."""
         kept = model.observations.exact & ~_has_mass(model)
-        values = np.unique(model.y[kept])
-        if values.size < 2 or model.weights[kept].sum() <= values.size:
+        values, counts = _tally(model.y[kept], take(model.observations.weights, np.flatnonzero(kept)))
+        if values.size < 2 or counts.max() <= 1:
             return cls()
-        for scale in 10.0 ** np.arange(_MOST_DECIMALS + 1):
-            whole = np.round(values * scale)
-            if np.abs(whole).max() < 1e11 and np.allclose(values * scale, whole, rtol=1e-14, atol=0):
-                return cls(np.gcd.reduce(np.diff(whole).astype(np.int64)) / scale, values[0])
-        # A change of units leaves a step that is no round number.
-        gaps = np.diff(values)
-        is_even = gaps.max() < 1e6 * gaps.min() and np.abs((gaps / gaps.min() + 0.5) % 1 - 0.5).max() < 1e-4
-        return cls(np.ptp(values) / np.round(gaps / gaps.min()).sum(), values[0]) if is_even else cls()
+        return cls(_step(values), values[0], bool(counts.max() >= max(_COARSE * model.n, _COARSE_ROWS)))
 
     def applied(self, model: Model) -> Model:
         """The model with its values rounded, to the nearest step that could have been recorded."""
@@ -49,6 +48,19 @@ class Rounding:
         y = self.origin + self.step * np.round((model.y - self.origin) / self.step)
         y = np.where(self._allows(model, y), y, y + self.step * np.sign(model.y - y))
         return model.with_values(np.where(_has_mass(model), model.y, y))
+
+    def unbiased(self, model: Model, theta: Floats) -> Floats:
+        """The peak near `theta` when each value counts by the probability of its step, if that matters and exists."""
+        family, found = model.family, model.observations
+        if not (self.step and self.is_coarse and family.smooth and rows_are_alike(model)) or found.censoring:
+            return theta
+        y, weights = _tally(model.y, found.weights)
+        low, high = np.maximum(self.edge_above(model, y - self.step), _limits(model).low), self.edge_above(model, y)
+        low = low if family.has_zeros else np.where(low > family.support.lower, low, -np.inf)
+        ends = np.where(family.has_zeros & (y == 0), 0, [low, np.where(high < family.support.upper, high, np.inf)])
+        steps = replace(found, y=y, rows=range(y.size), weights=weights, censoring=Ranges(*ends), used=None)
+        peak = solver_for(replace(model, observations=steps)).peak_from(theta)
+        return peak.theta if peak else theta
 
     def edge_above(self, model: Model, y: Floats) -> Floats:
         """The largest true value that would be recorded as `y` or less."""
@@ -66,6 +78,18 @@ class Rounding:
         return ((y > low + slack) | (has_lowest & (low == family.support.lower) & (y >= low))) & (
             (y <= high + slack) & (y < family.support.upper - slack)
         )
+
+
+def _step(values: Floats) -> float:
+    """The longest step that joins all these sorted values, or 0."""
+    for scale in 10.0 ** np.arange(_MOST_DECIMALS + 1):
+        whole = np.round(values * scale)
+        if np.abs(whole).max() < 1e11 and np.allclose(values * scale, whole, rtol=1e-14, atol=0):
+            return float(np.gcd.reduce(np.diff(whole).astype(np.int64)) / scale)
+    # A change of units leaves a step that is no round number.
+    steps = np.diff(values) / np.diff(values).min()
+    is_even = steps.max() < 1e6 and np.abs(steps - steps.round()).max() < 1e-4
+    return float(np.ptp(values) / steps.round().sum()) if is_even else 0.0
 
 
 def _limits(model: Model) -> Ranges:
@@ -125,10 +149,10 @@ class Places:
         return np.clip((levels[:, None] - self.lower) / widths, 0, 1) @ self.weights
 
     def distance(self) -> float:
-        """Zhang's likelihood-ratio statistic. Levels even in log odds give the tails as much say as the middle."""
+        """The `surprise` summed over levels: mostly in the middle, as Anderson and Darling do, but far out too."""
         n = self.weights.sum()
         levels = expit(np.linspace(-1, 1, 81) * (np.log(n) + 8))
-        return float(surprise(self.below(levels), n * levels, n).sum())
+        return float(surprise(self.below(levels), n * levels, n) @ (4 * levels * (1 - levels) + _TAILS))
 
     def tail_surprise(self, start: float, excess: float, above: bool = True) -> float:
         """The most surprising tail, of a share `start` or less, that holds over `excess` times what is expected."""
@@ -137,11 +161,11 @@ class Places:
         return float(surprise(seen, n * shares, n).max(where=seen > excess * n * shares, initial=0))
 
 
-def _tally(model: Model) -> tuple[Floats, Floats]:
-    if (weights := model.observations.weights) is None:
-        values, counts = np.unique(model.y, return_counts=True)
+def _tally(y: Floats, weights: Floats | None) -> tuple[Floats, Floats]:
+    if weights is None:
+        values, counts = np.unique(y, return_counts=True)
         return values, counts.astype(float)
-    values, rows = np.unique(model.y, return_inverse=True)
+    values, rows = np.unique(y, return_inverse=True)
     return values, np.bincount(rows, weights)
 
 
@@ -154,7 +178,7 @@ def _spread(weights: Floats, count: int) -> np.ndarray:
 
 def _runs(model: Model) -> tuple[Floats, Floats, Floats]:
     """The first value, last value and weight of runs of neighbours, since a distribution function can be slow."""
-    values, weights = _tally(model)
+    values, weights = _tally(model.y, model.observations.weights)
     if values.size <= _MOST_RUNS:
         return values, values, weights
     firsts = _spread(weights, _MOST_RUNS)
@@ -172,7 +196,7 @@ class Comparison:
 
     @classmethod
     def of(cls, model: Model, theta: Floats, rounding: Rounding) -> Comparison:
-        (values, weights), family = _tally(model), model.family
+        (values, weights), family = _tally(model.y, model.observations.weights), model.family
         cuts = _round_cuts(values, weights, family.discrete)
         cuts = np.union1d(cuts, [0.0]) if family.has_zeros else cuts
         edges = rounding.edge_above(model, cuts[:, None])
@@ -195,8 +219,8 @@ class Comparison:
             self.seen[-1],
         )
         scores, is_tail = surprise(seen, expected, n), (start == 0) | (stop == self.cuts.size - 1)
-        # A tail says the same as all the rest, so the smaller is named. Of equals, the narrowest range.
-        scores = np.where(is_tail & (seen + expected > n), 0, scores) - 1e-6 * (stop - start)
+        # A tail is easier to read than a range, and one that holds most values says little. Of equals, the narrowest.
+        scores = np.where(seen + expected > n, 0, scores) * np.where(is_tail, 1, 0.75) - 1e-6 * (stop - start)
         is_far = is_tail & (expected < 1) & (seen > _HEAVY * expected) & (scores > _STRIKING)
         chosen = [worst := scores.argmax()]
         if is_far.any() and not (is_tail[worst] and seen[worst] > _HEAVY * expected[worst]):

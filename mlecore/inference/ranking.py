@@ -21,9 +21,9 @@ from mlecore.models.solvers import solver_for
 from mlecore.models.values import numbers, numbers_or_ends, open_ends
 from mlecore.tables.censoring import Ends, as_written
 
-#: With ten times this many censored rows, a search for the highest of several peaks is made on this many.
-_CENSORED_ROWS = 300
-_PILE = "Many values are exactly 0, so 0 is given a probability of its own."
+#: With five times this many censored rows, a search for the highest of several peaks is made on this many.
+_CENSORED_ROWS = 600
+_PILE = "There is a pile of values at exactly 0, so 0 is given a probability of its own."
 _NO_PILE = "It gives 0 no probability of its own, so it cannot be ranked against the hurdle families, which do."
 
 
@@ -155,10 +155,12 @@ def _from_fewer_rows(solver: Solver) -> Maximum | None:
     model = solver.model
     assert isinstance(model, Model)
     exact, ranges = model.observations.exact, model.observations.censoring
-    if not (ranges and model.family.several_peaks and np.count_nonzero(~exact) > 10 * _CENSORED_ROWS):
+    if not (ranges and model.family.several_peaks and np.count_nonzero(~exact) > 5 * _CENSORED_ROWS):
         return None
     low, high = (end[~exact] for end in ranges)
-    runs = np.array_split(np.flatnonzero(~exact)[np.lexsort((high, low, np.isinf(high)))], _CENSORED_ROWS)
+    # The runs are shortest at the ends, where neighbours differ most.
+    firsts = np.unique((low.size * np.sin(np.linspace(0, np.pi / 2, _CENSORED_ROWS)) ** 2).astype(int))[1:-1]
+    runs = np.split(np.flatnonzero(~exact)[np.lexsort((high, low, np.isinf(high)))], firsts)
     rows, weights = np.r_[np.flatnonzero(exact), [run[run.size // 2] for run in runs]], model.weights
     merged = model.take(rows, np.r_[weights[exact], [weights[run].sum() for run in runs]])
     with suppress(LikelihoodError), np.errstate(all="ignore"):
