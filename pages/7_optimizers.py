@@ -293,7 +293,7 @@ def own_density() -> None:
             for index, name in enumerate(density.names)
         }
     lesson.brief(
-        "Type any log-density. Each name other than y, e and pi is a parameter, and you may have two. `mlecore.model` "
+        "Type any log-density. Each name other than y and pi is a parameter, and you may have two. `mlecore.model` "
         "does the rest.",
         "Type the exponential, `log(rate) - rate*y`. Then delete `log(rate)`. Why is that term needed?",
     )

@@ -1,6 +1,7 @@
 """From the visitor's own file to an explained fit."""
 
 from dataclasses import replace
+from typing import Any
 
 import streamlit as st
 
@@ -41,6 +42,11 @@ def private_table(example: str, purpose: str) -> OwnTable:
     return choosing.loaded_table(example, purpose)
 
 
+def steady() -> Any:
+    """Holds what varies in length. A fold that moves down the page is drawn afresh, and closes."""
+    return st.container(gap="xsmall")
+
+
 def finish(loaded: OwnTable, result: Result, *sentences: str) -> None:
     """The `sentences` go into the report, with any answer that the visitor asks for."""
     lesson.code(lambda: export.scripts(result.fit))
@@ -54,16 +60,17 @@ def one_column() -> None:
     loaded = private_table("rivers", purpose)
     with findings.taught():
         name, rows, trials, ranking = column.ranked(loaded)
-        fit = column.chosen_fit(loaded, name, rows, trials, ranking)
-        family = fit.built_in.family
-        verdict = column.verdict(loaded, fit)
-        column.ranking_table(ranking, fit.n)
-        model = [
-            f"{family.title} distribution of {name}",
-            *choosing.trials_phrase(trials if family.needs_trials else None),
-        ]
-        result = findings.result_of(loaded, fit, model, name, rows)
-        findings.estimates(result, remarks=result.fit.notes)
+        with steady():
+            fit = column.chosen_fit(loaded, name, rows, trials, ranking)
+            family = fit.built_in.family
+            verdict = column.verdict(loaded, fit)
+            column.ranking_table(ranking, fit.n)
+            model = [
+                f"{family.title} distribution of {name}",
+                *choosing.trials_phrase(trials if family.needs_trials else None),
+            ]
+            result = findings.result_of(loaded, fit, model, name, rows)
+            findings.estimates(result, remarks=result.fit.notes)
         column.between_groups(loaded, name, family, trials, rows)
         finish(loaded, result, *verdict)
 
@@ -75,12 +82,13 @@ def regression() -> None:
     with findings.taught():
         chosen = regressing.regression(loaded)
         plain_fit = loaded.remembered("fit", chosen, lambda: chosen.fit(loaded.frame))
-        warnings = regressing.warn_of_misfit(loaded, plain_fit, chosen)
-        result = findings.result_of(loaded, plain_fit, chosen.phrases, chosen.response, chosen.rows)
-        with explained():
-            regressing.picture(loaded, fit := result.fit)
-        meanings = meaning.meanings(fit, result.report)
-        findings.estimates(result, meanings, [meaning.rows_used(fit), regressing.about_tests(fit), *fit.remarks])
+        with steady():
+            warnings = regressing.warn_of_misfit(loaded, plain_fit, chosen)
+            result = findings.result_of(loaded, plain_fit, chosen.phrases, chosen.response, chosen.rows)
+            with explained():
+                regressing.picture(loaded, fit := result.fit)
+            meanings = meaning.meanings(fit, result.report)
+            findings.estimates(result, meanings, [meaning.rows_used(fit), regressing.about_tests(fit), *fit.remarks])
         finish(loaded, result, *warnings, *meanings)
 
 
@@ -92,9 +100,10 @@ def your_model() -> None:
         chosen = modelling.typed_model(loaded)
         plain_fit = loaded.remembered("fit", chosen, lambda: chosen.fit(loaded))
         result = findings.result_of(loaded, plain_fit, chosen.phrases, chosen.response, chosen.rows)
-        with explained():
-            modelling.picture(loaded, result.fit, chosen.response)
-        findings.estimates(result, remarks=result.fit.notes)
+        with steady():
+            with explained():
+                modelling.picture(loaded, result.fit, chosen.response)
+            findings.estimates(result, remarks=result.fit.notes)
         finish(loaded, result)
 
 

@@ -125,7 +125,7 @@ def _densities(fitted: Sequence[Fitted]) -> list[Series]:
     for outcomes, point, role in fitted:
         grid, dots = outcomes.grid(point), {"point": outcomes.as_bars}
         series.append(Series(outcomes.family.title, role, grid, outcomes.density(grid, point), style=dots))
-        for number, heights in enumerate(outcomes.components(grid, point)):
+        for number, heights in enumerate(outcomes.components(grid, point) if role == _ROLES[0] else ()):
             thin = {"strokeWidth": 1.2, "strokeDash": palette.DASHED}
             series.append(Series("Dashed: its components", role, grid, heights, group=number, style=thin))
         if outcomes.zeros:

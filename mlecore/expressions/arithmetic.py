@@ -56,6 +56,7 @@ FUNCTIONS: dict[str, Function] = {
     "atan": np.arctan,
     "pnorm": ndtr,
     "expit": expit,
+    "plogis": expit,
     "logit": lambda p: np.log(p) - np.log1p(-p),
     "lgamma": _log_gamma,
     "gamma": lambda x: np.exp(_log_gamma(x)),

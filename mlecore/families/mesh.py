@@ -62,7 +62,9 @@ class Mesh:
         """Up to y, or else beyond it. Over the whole support it is NaN if the tails do not die away."""
         panels = self._over(integrand, self._edges[:, :-1], self._edges[:, 1:])
         if np.all(y == np.inf) and not above:
-            ends = np.abs(panels[:, [-1] if self._support.whole else [0, -1]]).max(1) * (panels.shape[1] > 2)
+            ends = np.abs(panels[:, [-1] if self._support.whole else [0, -1]]).max(1)
+            # What lies beyond the last whole number is about its term times their count.
+            ends *= panels.shape[1] if self._support.whole else 1
             is_endless = (ends > 1e-3 * np.abs(panels).sum(1)) & (self._support.upper == np.inf)
             return np.broadcast_to(np.where(is_endless, np.nan, panels.sum(1))[:, None], y.shape)
         free = np.floor(y) if self._support.whole else self._support.to_free(np.clip(y, *self._ends))

@@ -7,10 +7,11 @@ from scipy.special import chdtrc
 
 from mlecore.errors import DataError
 from mlecore.inference.fit import Fit
-from mlecore.inference.nesting import SAME_ROWS, check_same_data, edges_between, not_nested
+from mlecore.inference.nesting import SAME_ROWS, check_same_data, edges_between, not_nested, spans
 from mlecore.inference.replicates import Draws, simulable
 from mlecore.models.base import Maximum
 from mlecore.models.typed.solver import TypedSolver
+from mlecore.models.typed.starts import Starts
 
 
 @dataclass(frozen=True)
@@ -54,6 +55,8 @@ def lr_test(smaller: Fit, larger: Fit, *, replicates: int = 199, seed: int = 0) 
     if df == 0:
         raise not_nested("they have the same number of parameters")
     edges = edges_between(smaller.built_in, larger.built_in) if have_rows else 0
+    if have_rows and (smaller.built_in.text or larger.built_in.text) and is_nested(smaller, larger) is False:
+        raise not_nested("the larger one’s curve cannot take the shape of the smaller one’s")
     # A larger model that fits worse is on a lower peak, if it is nested.
     for point in embeddings(smaller, larger) if smaller.loglik > larger.loglik else ():
         larger.meet(point)
@@ -81,6 +84,22 @@ def embeddings(smaller: Fit, larger: Fit) -> list[Maximum]:
         for usual in (0.0, 1.0, None)
     )
     return [Maximum(np.array(values), larger.model.loglik(values)) for values in points]
+
+
+def is_nested(smaller: Fit, larger: Fit) -> bool | None:
+    """Whether the larger model, where one is typed, can reproduce the smaller fit; None if that cannot be told."""
+    if any(abs(point.loglik - smaller.loglik) < 1e-6 for point in embeddings(smaller, larger)):
+        return True
+    small, large = smaller.built_in, larger.built_in
+    if not (small.family.plain.link and small.family.plain.link is large.family.plain.link):
+        return None
+    with np.errstate(all="ignore"):
+        centres = small.family.plain.to_centre(*small.family.arguments(*small.arguments(smaller.theta)))[0]
+        if large.text:
+            return Starts(large, {}).reproduces(centres)
+        linear = large.regression
+        eta = linear.link.forward(centres) - (0 if linear.offset is None else linear.offset) if linear else centres
+        return spans(linear, np.zeros(small.y.size) + eta)
 
 
 def _simulated_statistics(smaller: Fit, larger: Fit, replicates: int, seed: int) -> np.ndarray:

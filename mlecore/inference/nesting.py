@@ -67,7 +67,7 @@ def edges_between(small: Model, large: Model) -> float:
 
 
 def _typed_edges(small: Model, large: Model) -> float:
-    """Arithmetic is taken on trust to be nested. With two parameters more, one may give the other no meaning."""
+    """With two parameters more, one may give the other no meaning."""
     inner, outer = small.family.plain, large.family.plain
     if isinstance(inner, Density) or isinstance(outer, Density):
         edges: float | None = 0 if inner.discrete == outer.discrete else None
@@ -106,9 +106,9 @@ def _check_formulas(small: Model, large: Model, inner: Linear | None, outer: Lin
     """None stands for a constant."""
     X = inner.X if inner else np.ones((small.y.size, 1))
     ours, theirs = (0 if not linear or linear.offset is None else linear.offset for linear in (inner, outer))
-    if not all(_spans(outer, X[:, j]) for j in range(X.shape[1])):
+    if not all(spans(outer, X[:, j]) for j in range(X.shape[1])):
         raise not_nested("the smaller one has a term that the larger one lacks")
-    if (shift := np.zeros(small.y.size) + ours - theirs).any() and not _spans(outer, shift):
+    if (shift := np.zeros(small.y.size) + ours - theirs).any() and not spans(outer, shift):
         raise not_nested("their offsets differ")
     if not (inner and outer) or inner.link is outer.link or not (np.any(ours) or inner.formula.terms):
         return
@@ -116,7 +116,7 @@ def _check_formulas(small: Model, large: Model, inner: Linear | None, outer: Lin
         raise not_nested("their links differ")
 
 
-def _spans(linear: Linear | None, column: np.ndarray) -> bool:
+def spans(linear: Linear | None, column: np.ndarray) -> bool:
     if not linear:
         return bool(np.ptp(column) == 0)
     if any(np.array_equal(column, linear.X[:, j]) for j in np.flatnonzero(linear.X[-1] == column[-1])):

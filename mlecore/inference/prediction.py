@@ -56,9 +56,11 @@ class Block:
         if quantity.is_tail:
             centre, reach = self.value(odds := quantity.log_odds(model)), multiplier * self.se(odds)
             return [value, *(np.where(np.isinf(centre), np.nan, expit(centre + side * reach)) for side in (-1, 1))]
-        reach = multiplier * self.se(graph) / domain.slopes(value)[0]
+        reach = multiplier * (se := self.se(graph)) / domain.slopes(value)[0]
+        # A mean that is 0 whatever the parameters, as at a dose of 0, is known.
+        stuck = np.where(se == 0, value, np.nan)
         at_end = (value == domain.lower) | (value == domain.upper)
-        return [value, *(np.where(at_end, np.nan, domain.shift(value, side * reach)) for side in (-1, 1))]
+        return [value, *(np.where(at_end, stuck, domain.shift(value, side * reach)) for side in (-1, 1))]
 
     def _arguments(self) -> tuple[Traceable, ...]:
         return self.model.from_inputs([variable(name) for name in self._names])

@@ -14,6 +14,7 @@ from mlecore.errors import DataError
 from mlecore.expressions.derivatives import derivative
 from mlecore.expressions.graph import Function, Node, as_node, evaluate, primitive, variable
 from mlecore.families import Family
+from mlecore.families.density import Density
 from mlecore.families.links import Link
 from mlecore.families.mixture import Mixture
 from mlecore.families.tails import count_quantile, first_float
@@ -65,8 +66,9 @@ class Quantity:
                 "own parameter, or for below(1), the share from −π up to that angle."
             )
         if self.kind == "mean" and not np.isfinite(family.mean(*np.array(model.typical(theta)))).all():
+            ending = "for its mean to be added up" if isinstance(family.plain, Density) else "to have a mean"
             raise DataError(
-                f"The fitted {family.adjective} distribution has tails too heavy to have a mean. Ask for its median."
+                f"The fitted {family.adjective} distribution has tails too heavy {ending}. Ask for its median."
             )
 
     def log_odds(self, model: Model) -> Node:

@@ -2,6 +2,7 @@
 
 import itertools
 import math
+import time
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
@@ -27,10 +28,17 @@ Penalty = Callable[[Floats, Floats], tuple[float, Floats, Floats]]
 _ROUNDINGS = 10.0 ** -np.arange(1, 11)
 
 
-def climb(model: Model, start: Floats, held: Held, penalty: Penalty | None = None, most_steps: int = 200) -> Climb:
+def climb(
+    model: Model,
+    start: Floats,
+    held: Held,
+    penalty: Penalty | None = None,
+    most_steps: int = 200,
+    deadline: float = math.inf,
+) -> Climb:
     """With parameters `held` or a `penalty`, only the height matters. The caller silences floating-point warnings."""
     if model.family.smooth or model.family.rounding:
-        found = _smooth_climb(model, _holding(model, start, held), held, penalty, most_steps)
+        found = _smooth_climb(model, _holding(model, start, held), held, penalty, most_steps, deadline)
         return _by_values(model, found, held, penalty) if model.family.has_corners and (held or penalty) else found
     # Wide rounding is the easiest to climb, but may wipe out a narrow peak.
     for widths in (_ROUNDINGS, _ROUNDINGS[2:], _ROUNDINGS[4:]):
@@ -120,7 +128,9 @@ def _holding(model: Model, start: Floats, held: Held) -> Floats:
     return with_held(point, held)
 
 
-def _smooth_climb(model: Model, start: Floats, held: Held, penalty: Penalty | None, most_steps: int) -> Climb:
+def _smooth_climb(
+    model: Model, start: Floats, held: Held, penalty: Penalty | None, most_steps: int, deadline: float
+) -> Climb:
     coordinates, precise = Coordinates(model.predictors, start, held), not (held or penalty)
     objective = _sparing(model, coordinates)
     if penalty:
@@ -140,7 +150,7 @@ def _smooth_climb(model: Model, start: Floats, held: Held, penalty: Penalty | No
             coordinates.fixed,
             tolerance=tolerance,
             max_steps=most_steps if precise else 60,
-            abandon=lambda x: next(steps) > 4 and collapsed(x),
+            abandon=lambda x: next(steps) > 4 and (collapsed(x) or time.thread_time() > deadline),
         )
         return found, precise and found.converged and is_true_peak(model, coordinates, found)
 

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterator
+from functools import cached_property
 
 import numpy as np
 
@@ -38,6 +39,7 @@ class FunctionSolver(Solver):
         self._ends: dict[float, Peak | LikelihoodError] = {}
         self._known: list[float] = []
         self._highest = -math.inf
+        self._start = start
         with np.errstate(all="ignore"):
             first = self._thoroughly(start, model.height)
             if isinstance(failure := self._ends[first.loglik], NoMaximumError):
@@ -55,6 +57,8 @@ class FunctionSolver(Solver):
         self._highest = max(self._highest, *(found.loglik for found in climbs))
 
     def peak_from(self, start: np.ndarray) -> Maximum | None:
+        if self._forgiving(start) == -math.inf:
+            return None
         if (found := self._thoroughly(start, self._forgiving)).is_peak and found.loglik > self.top.loglik:
             self.top = with_others(found, ())
             return self.top
@@ -94,9 +98,16 @@ class FunctionSolver(Solver):
     def _forgiving(self, theta: np.ndarray) -> float:
         """Far from its start, a function may fail in any way. That only rules the point out."""
         try:
-            return self.model.height(theta)
+            with np.errstate(invalid="raise" if self._is_clean else "ignore"):
+                return self.model.height(theta)
         except Exception:
             return -math.inf
+
+    @cached_property
+    def _is_clean(self) -> bool:
+        """Whether the start makes no NaN. One made elsewhere then rules a point out, even if pandas' sum skips it."""
+        with np.errstate(all="ignore", invalid="raise"):
+            return math.isfinite(self.model.value(self._start))
 
     def _heights(self, points: np.ndarray) -> np.ndarray:
         return np.array([self._forgiving(point) for point in points])

@@ -46,8 +46,8 @@ def _written(tree: Tree) -> tuple[str, int]:
             return f"{typeset(left)} {sign} {_held(right, _PRODUCT)}", _SUM
         case Tree("*", [left, right]):
             first, second = _held(left, _PRODUCT), _held(right, _PRODUCT)
-            # Side by side, 2 and 3 would look like 23, and 2 and ½ like two and a half.
-            needs_sign = second[0].isdigit() or second.startswith(r"\frac")
+            # Side by side, 2 and 3 would look like 23, 2 and ½ like two and a half, and two words like one.
+            needs_sign = second[0].isdigit() or second.startswith((r"\frac", r"\text")) or r"\text" in first
             return first + (r" \times " if needs_sign else " ") + second, _PRODUCT
         case Tree("/", [left, right]):
             return rf"\frac{{{typeset(left)}}}{{{typeset(right)}}}", _PRODUCT

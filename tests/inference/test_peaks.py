@@ -1,6 +1,7 @@
 """A lower peak is never passed off as the maximum."""
 
 import numpy as np
+import pandas as pd
 import pytest
 from scipy import stats
 
@@ -137,3 +138,13 @@ def test_one_open_end_leaves_the_other_ends_alone():
 
     ends = mle(nll, {"top": 20, "half": 5}, dict.fromkeys(["top", "half"], POSITIVE)).confint()
     assert np.isinf(ends.upper).all() and (ends.lower > 0).all()
+
+
+def test_a_sum_that_skips_nan_is_not_led_to_where_most_rows_drop_out():
+    w = pd.Series(100 + np.random.default_rng(0).lognormal(2, 0.5, 80))
+
+    def nll(c, mu, s):
+        return (np.log(w - c) + np.log(s) + (np.log(w - c) - mu) ** 2 / (2 * s * s)).sum()
+
+    fit = mle(nll, {"c": 100, "mu": 2, "s": 0.5}, {"s": POSITIVE})
+    assert fit.params["c"] == pytest.approx(stats.lognorm.fit(w)[1], abs=0.01)

@@ -229,7 +229,7 @@ def test_what_has_no_maximum_is_refused():
     x = np.arange(1.0, 7)
     with pytest.raises(NoMaximumError, match="spread shrinks to 0"):
         model("y ~ normal(mu = a + b * x)", {"x": x, "y": 1 + 2 * x})
-    with pytest.raises(NoMaximumError, match="a and b grow without limit"):
+    with pytest.raises(NoMaximumError, match="a and b grew without limit"):
         model("y ~ normal(mu = a * x / (b + x))", {"x": x, "y": x**1.1}, bounds={"b": (0, None)})
 
 
@@ -252,3 +252,96 @@ def test_nested_curves_get_the_chi_square_rule_only_where_it_holds(table):
 @pytest.mark.parametrize("kind", ["curve", "surface", "profile", "check"])
 def test_a_typed_fit_can_be_drawn(table, kind):
     assert model("count ~ poisson(top * dose / (half + dose))", table).plot(kind).to_dict()["datasets"]
+
+
+BUMP = "y ~ normal(mu = b + A * exp(-(x - m)^2 / (2 * s^2)))"
+
+
+def bump(x, b, A, m, s):
+    return b + A * np.exp(-((x - m) ** 2) / (2 * s**2))
+
+
+def height_from(curve, x, y, truth):
+    residuals = y - curve(x, *optimize.curve_fit(curve, x, y, truth)[0])
+    return stats.norm.logpdf(residuals, 0, np.sqrt(np.mean(residuals**2))).sum()
+
+
+@pytest.mark.parametrize("search", [False, True])
+def test_a_start_on_a_narrow_peak_is_not_lost_among_many_rows(search):
+    x, truth = np.linspace(0, 1000, 20_000), {"b": 10, "A": 8, "m": 437.3, "s": 0.5}
+    y = bump(x, **truth) + np.random.default_rng(1).normal(size=x.size)
+    fit = model(BUMP, {"x": x, "y": y}, start=truth, search=search)
+    assert fit.loglik == pytest.approx(height_from(bump, x, y, [*truth.values()]))
+
+
+def bumps(x, *values):
+    return sum(bump(x, 0, *values[at : at + 3]) for at in range(0, len(values), 3))
+
+
+def light(x, a, P, t, R):
+    return (a * x + P - np.sqrt((a * x + P) ** 2 - 4 * t * a * x * P)) / (2 * t) - R
+
+
+HARD = {
+    "narrow": (BUMP, bump, np.linspace(0, 100, 2000), [10, 8, 43.73, 0.1], 1),
+    "weak": (BUMP, bump, np.linspace(0, 100, 20_000), [10, 0.5, 40, 10], 1),
+    "tides": (
+        "y ~ normal(c + A * sin(2 * pi * x / P + p))",
+        lambda x, c, A, P, p: c + A * np.sin(2 * np.pi * x / P + p),
+        np.arange(1440.0),
+        [1, 2, 12.42, 1],
+        0.3,
+    ),
+    "a parameter called e": (
+        "y ~ normal(c + (d - c) / (1 + (x / e)^b))",
+        lambda x, c, d, e, b: c + (d - c) / (1 + (x / e) ** b),
+        np.repeat([0, 0.01, 0.03, 0.1, 0.3, 1, 3, 10, 30], 3),
+        [5, 100, 0.5, 1.3],
+        4,
+    ),
+    "rounding near 0": (
+        "y ~ normal((a * x + P - sqrt((a * x + P)^2 - 4 * t * a * x * P)) / (2 * t) - R)",
+        light,
+        np.array([0, 25, 50, 100, 200, 400, 600, 800, 1200, 1600, 2000.0]),
+        [0.05, 20, 0.8, 1.5],
+        0.2,
+    ),
+    "five bumps": (
+        f"y ~ normal({' + '.join(f'A{i} * exp(-(x - m{i})^2 / (2 * s{i}^2))' for i in range(5))})",
+        bumps,
+        np.linspace(0, 100, 500),
+        [value for i in range(5) for value in (20 + 5 * i, 10 + 20 * i, 2)],
+        1,
+    ),
+}
+
+
+@pytest.mark.parametrize("seed", range(2))
+@pytest.mark.parametrize("name", HARD)
+def test_a_hard_curve_is_as_high_as_a_climb_from_the_truth(name, seed):
+    text, curve, x, truth, noise = HARD[name]
+    y = curve(x, *truth) + np.random.default_rng(seed).normal(0, noise, x.size)
+    assert model(text, {"x": x, "y": y}).loglik > height_from(curve, x, y, truth) - 1e-4
+
+
+def test_a_curve_that_shares_the_family_s_spread_is_told_so(table):
+    assert "sigma is both a part of your curve" in model("y ~ normal(a + sigma * x)", table).notes[1]
+
+
+def test_a_density_keeps_to_the_parameters_and_values_that_make_it_one():
+    y = stats.burr12(3, 0.8, scale=4e4).rvs(300, random_state=1)
+    fit = model("y ~ logpdf(log(c * k / s) + (c - 1) * log(y / s) - (k + 1) * log(1 + (y / s)^c))", {"y": y})
+    assert fit.loglik > stats.burr12.logpdf(y, *stats.burr12.fit(y, 3, 0.8, floc=0, scale=4e4)).sum() - 1e-6
+    y = 2.5 + np.random.default_rng(0).exponential(0.4, 50)
+    fit = model("y ~ logpdf(log(b) - b * (y - 2.5))", {"y": y}, truncated=(2.5, None))
+    assert fit.params["b"] == pytest.approx(1 / (y.mean() - 2.5))
+
+
+def test_curves_that_are_not_nested_are_not_tested(table):
+    line, other = (
+        model(f"y ~ normal({text})", table) for text in ("a + b * dose", "a + b * log1p(dose) + c * sqrt(dose)")
+    )
+    with pytest.raises(DataError, match="not nested"):
+        mlecore.lr_test(line, other)
+    curved = model("y ~ normal(p + q * (dose - r)^2 + s * dose^3)", table)
+    assert mlecore.lr_test(mlecore.regress("y ~ dose + I(dose^2)", table), curved).df == 1

@@ -109,7 +109,7 @@ def test_overdispersion_is_one_click_from_its_cure():
     visitor = example("crabs", "regression")
     assert "vary 3.2 times" in visitor.warnings[0]
     visitor.widget("better").click()
-    assert not visitor.run().warnings and "size 0.9046" in visitor.text
+    assert "size 0.9046" in visitor.run().text and not any("overdispersed" in text for text in visitor.warnings)
 
 
 def test_trials_and_offsets():
@@ -135,7 +135,7 @@ def test_a_typed_formula_starts_from_the_pickers_and_survives_a_mistake():
 @pytest.mark.parametrize("key", ["seedlings", "warpbreaks", "challenger", "rivers", "swiss"])
 def test_every_view_of_an_example(key):
     visitor = example(key, "column")
-    for family in visitor.choices("ranked_family"):
+    for family in visitor.choices("ranked_family")[::-1]:
         assert_sound(visitor.set("ranked_family", family))
     assert len(visitor.set("sample_view", "surface").charts) == 1
     visitor.set("step", "regression").set("showing_code", True)

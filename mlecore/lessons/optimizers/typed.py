@@ -18,6 +18,7 @@ from mlecore.inference.mle import Bounds, domains_of
 from mlecore.models.recorded import Recorded
 from mlecore.models.typed.build import Draft
 from mlecore.models.typed.solver import TypedSolver
+from mlecore.models.typed.statement import parsed_freely
 
 MAX_LENGTH = 200
 MAX_DISTINCT = 2000
@@ -51,12 +52,12 @@ class TypedFit:
 def parse_density(text: str) -> Density:
     if len(text) > MAX_LENGTH:
         raise DataError(f"A log-density may have {MAX_LENGTH} characters, and this has {len(text):,}. Shorten it.")
-    formula = arithmetic.parse(text, None)
+    formula = parsed_freely(text)
     names = tuple(name for name in formula.names if name != "y")
     if "y" not in formula.names:
         raise DataError("The log-density must use y, which stands for one observation, as in log(rate) - rate*y.")
     if not names:
-        raise DataError("There is no parameter to estimate. Any name but y, e and pi is one, as in log(rate) - rate*y.")
+        raise DataError("There is no parameter to estimate. Any name but y and pi is one, as in log(rate) - rate*y.")
     if len(names) > 2:
         raise DataError(
             f"This has {len(names)} parameters, {listed(names)}, and the picture has room for two. Check the spelling, "

@@ -68,4 +68,4 @@ def _name(name: str) -> str:
 def _safe(tree: Tree, symbols: dict[str, str] | None = None) -> Tree:
     if tree.operands or not isinstance(tree.head, str):
         return Tree(tree.head, *(_safe(operand, symbols) for operand in tree.operands))
-    return Tree(rf"\,{(symbols or {}).get(tree.head) or _name(tree.head)}")
+    return Tree((symbols or {}).get(tree.head) or _name(tree.head))

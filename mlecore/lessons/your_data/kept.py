@@ -8,7 +8,7 @@ import numpy as np
 
 from mlecore.errors import DataError, LikelihoodError
 from mlecore.inference.fit import Fit
-from mlecore.inference.likelihood_ratio import embeddings, lr_test
+from mlecore.inference.likelihood_ratio import is_nested, lr_test
 from mlecore.inference.nesting import edges_between
 
 MOST_FITS = 12
@@ -84,7 +84,6 @@ def _nested_p(small: Fit | None, large: Fit | None) -> float | None:
         return None
     with suppress(LikelihoodError):
         is_typed = small.built_in.text or large.built_in.text
-        is_inside = not is_typed or any(abs(point.loglik - small.loglik) < 1e-6 for point in embeddings(small, large))
-        if is_inside and edges_between(small.built_in, large.built_in) < 2:
+        if (not is_typed or is_nested(small, large)) and edges_between(small.built_in, large.built_in) < 2:
             return lr_test(small, large).pvalue
     return None

@@ -1,12 +1,12 @@
 """From a typed model and a table to a model of the one engine."""
 
 import difflib
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
 
-from mlecore.domains import REAL, Domain, Floats
+from mlecore.domains import NON_NEGATIVE, REAL, Domain, Floats
 from mlecore.errors import DataError
 from mlecore.expressions.derivatives import derivative
 from mlecore.expressions.graph import variable
@@ -22,7 +22,7 @@ from mlecore.models.predictors import Column, Predictor
 from mlecore.models.recorded import Recorded
 from mlecore.models.table import Table
 from mlecore.models.typed.statement import parse_statement
-from mlecore.models.typed.totals import checked_support
+from mlecore.models.typed.totals import checked_density
 from mlecore.optimize.refusals import in_steps
 from mlecore.tables.columns import column_of, yes_or_no
 
@@ -74,7 +74,12 @@ class Draft:
         table.read(statement.left, formulas.values())
         values = {name: self._numbers(name) for name in self.columns}
         unknowns = [self._parameter(name, bounds, name in plans) for name in self.unknowns]
-        base = statement.family or self._density(unknowns, values, known)
+        if not (base := statement.family):
+            base, positive = self._density(unknowns, values, known)
+            is_free = {p.name for p in unknowns if p.name in positive and p.name not in plans and p.domain.upper > 0}
+            unknowns = [
+                replace(p, domain=_within(NON_NEGATIVE, p.domain, p.name)) if p.name in is_free else p for p in unknowns
+            ]
         observations = table.observations(base)
         values = {name: table.variables.complete(Factor(name, name), column) for name, column in values.items()}
         predictors: list[Predictor] = [
@@ -86,7 +91,7 @@ class Draft:
         predictors += [Column(name, column, table.variables) for name, column in values.items()]
         graphs = statement.graphs if statement.family else [variable(p.name) for p in base.parameters]
         family = Typed(base, graphs, unknowns, self.columns, [name for name in values if not values[name].all()])
-        notes = (self._reading(), *self.questions, *observations.notes)
+        notes = (self._reading(), *_shared(family), *self.questions, *observations.notes)
         return checked(Model(family, replace(observations, notes=notes), tuple(predictors), self._text), known)
 
     def _reading(self) -> str:
@@ -127,16 +132,25 @@ class Draft:
 
     def _density(
         self, unknowns: Sequence[Parameter], values: Mapping[str, Floats], known: Mapping[str, float]
-    ) -> Family:
-        """Its support is the usual one over which it totals 1."""
+    ) -> tuple[Family, set[str]]:
         graph, names = self.statement.graphs[0], [*self.unknowns, *self.columns]
         found = self._table.observed(Density(graph, names, np.zeros(1)))
         rows = slice(None) if found.used is None else found.used
         guide = np.unique(np.quantile(found.y, np.linspace(0, 1, 17), method="nearest"))
         columns = {name: column[rows] for name, column in values.items()}
-        return Density(
-            graph, names, guide, checked_support(Density(graph, names, guide), unknowns, known, found, columns)
-        )
+        return checked_density(Density(graph, names, guide), unknowns, known, found, columns)
+
+
+def _shared(family: Typed) -> Iterator[str]:
+    """A curve's sigma may be meant as its own, and yet is also the family's."""
+    centre = family.centre
+    for parameter, graph in zip(family.base.parameters, family.graphs, strict=True):
+        is_own = graph.name == parameter.name and parameter in family.base.others and family.columns
+        if is_own and centre is not None and parameter.name in centre.variables:
+            yield (
+                f"{parameter.name} is both a part of your curve and the {family.adjective} family’s "
+                f"{parameter.meaning}. If you meant two things, rename the one in the curve."
+            )
 
 
 def _within(domain: Domain, bounds: Domain, name: str) -> Domain:

@@ -10,6 +10,9 @@ from mlecore.expressions.derivatives import derivative
 from mlecore.expressions.graph import Node, evaluate
 from mlecore.families import Parameter
 
+#: So many values at a time stay in the processor's cache.
+_CELLS = 2**15
+
 
 @lru_cache(64)
 def _slopes(graph: Node, names: tuple[str, ...]) -> tuple[list[Node], list[int]]:
@@ -35,6 +38,25 @@ class Curve:
 
     def misses(self, points: Floats) -> Floats:
         """Each point's sum of squares."""
+        return np.concatenate([self._misses(points[block]) for block in self._blocks(points)])
+
+    def are_steady(self, points: Floats, misses: Floats) -> np.ndarray:
+        """False where the arithmetic has lost its digits, so that rounding alone may fit the noise."""
+        return (
+            np.abs(self.misses(points * (1 + 1e-13 * np.arange(1, points.shape[1] + 1))) - misses)
+            <= 1e-4 * misses + 1e-20 * self.spread
+        )
+
+    @property
+    def spread(self) -> float:
+        """The target's own sum of squares."""
+        return float(np.sum((self._target * self._roots) ** 2))
+
+    def _blocks(self, points: Floats) -> list[slice]:
+        stride = max(1, _CELLS // self._target.size)
+        return [slice(first, first + stride) for first in range(0, max(len(points), 1), stride)]
+
+    def _misses(self, points: Floats) -> Floats:
         residuals = (self._target - self._at([self._graph], points)[0]) * self._roots
         return np.fmin(np.broadcast_to(np.vecdot(residuals, residuals), len(points)), np.inf)
 
@@ -61,6 +83,9 @@ class Curve:
         return evaluate(graphs, {**self._data, **dict(zip(self._names, points.T[..., None], strict=True))})
 
     def _stepped(self, points: Floats, moved: Sequence[int], damping: Floats) -> Floats:
+        return np.concatenate([self._step(points[block], moved, damping[block]) for block in self._blocks(points)])
+
+    def _step(self, points: Floats, moved: Sequence[int], damping: Floats) -> Floats:
         value, *slopes = self._at([self._graph, *(self._slopes[index] for index in moved)], points)
         columns = np.empty((len(points), len(slopes) + 1, self._target.size))
         for place, column in enumerate([*slopes, self._target - value]):

@@ -28,6 +28,8 @@ from mlecore.models.model import Model
 from mlecore.models.predictors import Linear
 from mlecore.models.typed.starts import Starts
 from mlecore.models.typed.totals import check_total
+from mlecore.models.typed.waves import angles
+from mlecore.optimize.probes import moved
 from mlecore.optimize.refusals import unidentified
 
 SECONDS = 20.0
@@ -95,14 +97,26 @@ class TypedSolver(GeneralSolver):
         return remarks + [f"{spike} That is set aside."] * self._met_spike
 
     def _climbs(self) -> tuple[Starts, list[Climb]]:
-        self._deadline = time.thread_time() + self._seconds
+        """A search whose few rows leave the answer in doubt is made again on more."""
+        self._deadline, count = time.thread_time() + self._seconds, max(_SEARCH_ROWS, 25 * len(self.model.parameters))
         try:
-            few = self._some_rows(max(_SEARCH_ROWS, 25 * len(self.model.parameters)))
-            starts = Starts(few, self._given)
-            climbs = self._on_all_rows(few, self._searched(few, starts)) if self._search else self._once(starts)
+            starts = Starts(few := self._some_rows(count, quickly=True), self._given)
+            climbs = self._once(starts) if self._given or not self._search else []
+            while self._search:
+                scouts = self._searched(few, starts, climbs if few is self.model else [])
+                climbs = scouts if few is self.model else climbs + self._on_all_rows(few, scouts)
+                if few.y.size == self.model.y.size or count > _PILOT_ROWS * 4 or self._is_decided(scouts, climbs):
+                    break
+                starts = Starts(few := self._some_rows(count := 8 * count, quickly=True), self._given)
             return starts, self._with_corner(climbs)
         finally:
             self._deadline = math.inf
+
+    def _is_decided(self, scouts: list[Climb], climbs: list[Climb]) -> bool:
+        heights = np.array([found.loglik for found in scouts if not found.collapsed and found.loglik > -math.inf])
+        gaps = heights.max(initial=-math.inf) - heights
+        has_peak = self.family.has_corners or self._best_peak(climbs)
+        return bool(has_peak and not ((gaps > 0.01) & (gaps < _HOPELESS)).any())
 
     def _cause(self, starts: Starts, climbs: list[Climb]) -> LikelihoodError:
         if (highest := max(climbs, key=lambda found: found.loglik)).collapsed:
@@ -110,29 +124,34 @@ class TypedSolver(GeneralSolver):
         if highest.loglik == -math.inf or not (names := starts.runaways(highest.theta)):
             return cause_of_failure(self.model, climbs)
         return NoMaximumError(
-            f"The likelihood has no peak: it keeps rising as {listed(names)} grow{'s' * (len(names) == 1)} without "
-            "limit. Try the simpler model that this approaches, give bounds, or add data.",
+            f"The search found no peak: the likelihood kept rising as {listed(names)} grew without limit. Try the "
+            "simpler model that this approaches, or give bounds. If you know roughly where a peak is, give a start.",
             "unbounded",
         )
 
-    def _some_rows(self, count: int) -> Model:
+    def _some_rows(self, count: int, quickly: bool = False) -> Model:
+        """`quickly` takes a typed density's values as exact, since its tails are slow to integrate."""
         model = self.model
         if model.y.size > 2 * count:
             rows = _spread_rows(model.y.size, count)
             # So few rows may lack a level that a submodel needs.
             with suppress(LikelihoodError):
-                return model.take(rows, None if model.observations.weights is None else model.weights[rows])
+                model = model.take(rows, None if model.observations.weights is None else model.weights[rows])
+        if quickly and isinstance(self.family.base, Density) and not model.observations.complete:
+            return replace(model, observations=replace(model.observations, censoring=None, truncation=None))
         return model
 
     def _once(self, starts: Starts) -> list[Climb]:
-        start = starts.from_given()
+        """Few rows shorten the way, unless they miss what the start was aimed at."""
+        as_given, start = starts.from_given()
         if (pilot := self._some_rows(_PILOT_ROWS)) is not self.model and (found := self._climb(pilot, start)).is_peak:
             start = start if self.model.on_edge(found.theta).any() else found.theta
-        return [self._climb(self.model, start)]
+        found = self._climb(self.model, start)
+        is_sure = not self._search and found.is_peak and found.loglik >= self.model.loglik(as_given)
+        return [found] if is_sure or np.array_equal(as_given, start) else [found, self._climb(self.model, as_given)]
 
-    def _searched(self, few: Model, starts: Starts) -> list[Climb]:
-        first = [starts.from_given()] * bool(self._given) + starts.searched()
-        climbs: list[Climb] = []
+    def _searched(self, few: Model, starts: Starts, made: list[Climb]) -> list[Climb]:
+        climbs = list(made)
 
         def scouted(start: Floats) -> Climb:
             """Only a climb that is higher than all before it is given its full time."""
@@ -143,11 +162,11 @@ class TypedSolver(GeneralSolver):
             climbs.append(found)
             return found
 
-        return explore(map(scouted, first), scouted, few.heights, [p.domain for p in few.parameters])
+        return explore(
+            [*made, *map(scouted, starts.searched())], scouted, few.heights, [p.domain for p in few.parameters]
+        )
 
     def _on_all_rows(self, few: Model, climbs: list[Climb]) -> list[Climb]:
-        if few is self.model:
-            return climbs
         proper = sorted((found for found in climbs if not found.collapsed), key=lambda found: -found.loglik) or climbs
         starts: list[Floats] = []
         last = math.inf
@@ -159,13 +178,28 @@ class TypedSolver(GeneralSolver):
         return [self._climb(self.model, start) for start in starts[:6]]
 
     def _climb(self, model: Model, start: Floats, most_steps: int = 200) -> Climb:
+        found = climb(model, start, {}, most_steps=most_steps, deadline=self._deadline)
         if time.thread_time() > self._deadline:
             raise NoMaximumError(
                 f"No maximum was found in {number(self._seconds, 2)} seconds. Check the model for a slip, simplify it, "
                 "or give a start with search=False."
             )
-        found = climb(model, start, {}, most_steps=most_steps)
-        return replace(found, is_peak=False, collapsed=True) if _is_spike(model, found) else found
+        if _is_spike(model, found):
+            return replace(found, is_peak=False, collapsed=True)
+        # Where the arithmetic has lost its digits, the height is only rounding.
+        is_noise = not (found.is_peak or self.family.has_corners) and _is_unsteady(model, found)
+        return replace(found, loglik=-math.inf) if is_noise else found
+
+    def _canonical(self, theta: Floats) -> Floats:
+        """Where it changes nothing, a parameter is made positive, or brought within half a turn of 0."""
+        usual, model = super()._canonical(theta), self._some_rows(_SEARCH_ROWS)
+        has_turns = self.family.is_circular or bool(angles(self.family.written))
+        for index, name in enumerate(model.names):
+            turned = usual[index] - 2 * math.pi * np.round(usual[index] / (2 * math.pi)) if has_turns else usual[index]
+            for value in {turned, abs(turned)} - {usual[index]} if self._given.get(name, 1) > 0 else ():
+                other = moved(usual, index, value)
+                usual = other if abs(model.loglik(other) - model.loglik(usual)) < 1e-9 else usual
+        return usual
 
     def _with_corner(self, climbs: list[Climb]) -> list[Climb]:
         """Newton's method cannot settle on a corner or a cliff, so the highest climb may end by values alone."""
@@ -232,6 +266,11 @@ def _is_narrow_ridge(peak: Climb) -> bool:
     if peak.root is None or not np.isfinite(peak.root).all():
         return True
     return bool(np.linalg.cond(peak.root / np.linalg.norm(peak.root, axis=1, keepdims=True)) > 300)
+
+
+def _is_unsteady(model: Model, found: Climb) -> bool:
+    nudged = found.theta * (1 + 1e-13 * np.arange(1, found.theta.size + 1))
+    return abs(model.loglik(nudged) - model.loglik(found.theta)) > 1e-3 + 1e-9 * abs(found.loglik)
 
 
 def _is_spike(model: Model, found: Climb) -> bool:

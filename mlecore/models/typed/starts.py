@@ -9,7 +9,8 @@ import numpy as np
 
 from mlecore.domains import Floats, Values
 from mlecore.errors import LikelihoodError
-from mlecore.expressions.graph import Node, ordered
+from mlecore.expressions.derivatives import expanded
+from mlecore.expressions.graph import Node
 from mlecore.families.density import Density, Y
 from mlecore.families.mixture import Mixture
 from mlecore.families.typed import Typed
@@ -18,11 +19,11 @@ from mlecore.models.predictors import Column, Constant, Fixed, Linear
 from mlecore.models.starts import straightened
 from mlecore.models.typed.curve import Curve
 from mlecore.models.typed.sizes import Sizes
+from mlecore.models.typed.waves import angles, tuned
 
 _DRAWS_PER_UNKNOWN = 48
 _MOST_DRAWS = 2000
-#: Only a draw within a few percent of a wave's frequency leads to it.
-_WAVES = (np.sin, np.cos, np.tan)
+_REDRAWS, _PATIENCE = 96, 3
 #: (the share of the draws that go on, their rounds of least squares)
 _HEATS = ((4, 4), (12, 40))
 _MOST_STARTS = 4
@@ -44,19 +45,25 @@ class Starts:
         self._values = np.array([given.get(parameter.name, np.nan) for parameter in self._unknowns])
         self._rng = np.random.default_rng(0)
 
-    def from_given(self) -> Floats:
-        """One start: the user's values, with the best that can be found for the rest."""
+    def from_given(self) -> tuple[Floats, Floats]:
+        """The user's values with the best that can be found for the rest: as they are, and after least squares."""
         missing = np.isnan(self._values)
-        if missing[self._in_curve].any():
-            point = self._along_curve(self._with_given(self._draws(), 1.0))[0]
+        point = np.where(missing, [p.example for p in self._unknowns], self._values)
+        if missing[self._in_curve].any() or (missing.any() and not self._curve):
+            draws = self._with_given(self._draws(), 1.0)
+            if self._curve:
+                point = self._along_curve(draws)[0]
+                own = self._in_curve
+                draws[:, own] = np.where(missing[own], self._curve.projected(draws[:, own]), draws[:, own])
+            as_given = self._screened(draws, 1)[0]
+            point = point if self._curve else as_given
         else:
-            point = np.where(missing, [p.example for p in self._unknowns], self._values)
+            as_given = point
+            if self._curve and self._family.base.least_squares and self._model.observations.complete:
+                point = self._along_curve(point[None])[0]
         missing[self._in_curve] = False
-        if self._in_curve and self._family.base.least_squares and self._model.observations.complete:
-            point = self._along_curve(point[None])[0]
-        if missing.any() and not self._curve:
-            point = self._screened(self._with_given(self._draws(), 1.0), 1)[0]
-        return self._widened(self._swept(point[None], missing)[0])
+        first, second = map(self._widened, self._swept(np.array([as_given, point]), missing))
+        return first, second
 
     def around_given(self) -> list[Floats]:
         """Starts that keep the user's values exactly, such as for a profile."""
@@ -71,7 +78,7 @@ class Starts:
         points = np.empty((0, others.size))
         if self._curve:
             others[self._in_curve] = False
-            points = self._swept(self._along_curve(draws), others)
+            points = self._swept(self._term_by_term(self._along_curve(self._with_waves(draws))), others)
             points = points[np.isfinite(self._flat.heights(points))]
         is_plain = self._model.observations.complete and not isinstance(self._family.base, Mixture)
         if not (len(points) and is_plain and self._family.base.is_glm and others.sum() < 2):
@@ -124,9 +131,41 @@ class Starts:
 
     def _draws(self) -> Floats:
         hard = len(self._in_curve) - len(self._curve.linear) if self._curve else len(self._unknowns)
-        has_waves = any(node.function in _WAVES for node in ordered(self._family.written))
-        count = _DRAWS_PER_UNKNOWN * max(hard, 1) ** 2 * (12 if has_waves else 1)
+        count = _DRAWS_PER_UNKNOWN * max(hard, 1) ** 2 * (6 if angles(self._family.written) else 1)
         return self._sizes.draw(self._rng, min(count, _MOST_DRAWS))
+
+    def _with_waves(self, draws: Floats) -> Floats:
+        assert self._family.centre is not None
+        names = [parameter.name for parameter in self._unknowns]
+        return np.vstack([draws, *tuned(self._family.centre, names, self._data, self._target, draws)])
+
+    def _term_by_term(self, points: Floats) -> Floats:
+        """A sum of several bumps is seldom all right at once, so the best has one term at a time drawn afresh."""
+        curve, own = self._curve, self._in_curve
+        assert curve and self._family.centre is not None
+        terms = expanded(self._family.centre, lambda node: node.function in (np.add, np.subtract))
+        members = np.array(
+            [[any(p.name in node.variables for node, _ in term) for p in self._unknowns] for term in terms]
+        )
+        members = members[np.delete(members[:, own], curve.linear, 1).any(1)]
+        idle = 0
+        for _ in range(4 * len(members) if len(members) > 1 else 0):
+            redrawn = members[self._rng.integers(len(members), size=_REDRAWS)]
+            tried = np.where(redrawn, self._sizes.draw(self._rng, _REDRAWS), points[0])
+            before, points = curve.misses(points[:1, own]), self._along_curve(np.r_[points, tried])
+            idle = 0 if curve.misses(points[:1, own]) < 0.999 * before else idle + 1
+            if idle == min(_PATIENCE, len(members) - 1):
+                break
+        return points
+
+    def reproduces(self, centres: Values) -> bool | None:
+        """Whether the curve can pass through these values; None if that cannot be told."""
+        if self._flat is not self._model or not self._in_curve:
+            return None
+        vars(self)["_target"] = np.broadcast_to(centres, self._model.y.shape)
+        assert self._curve
+        ends = self._term_by_term(self._along_curve(self._with_waves(self._draws())))
+        return bool(self._curve.misses(ends[:1, self._in_curve])[0] <= 1e-11 * self._curve.spread)
 
     def _with_given(self, draws: Floats, share: float) -> Floats:
         is_kept = (self._rng.random((len(draws), 1)) < share) & ~np.isnan(self._values)
@@ -145,6 +184,7 @@ class Starts:
         points[:, own] = ends
         if len(points) == 1:
             return points
+        misses = np.where(curve.are_steady(ends, misses), misses, np.inf)
         oddness = (np.abs(np.log(np.abs(ends) / self._sizes.typical[own])) + (ends < 0)).sum(1)
         order = np.argsort(misses)
         groups = np.cumsum(np.r_[0, misses[order][1:] > misses[order][:-1] * (1 + 1e-5)])

@@ -21,6 +21,7 @@ MAX_LENGTH = 2000
 _EXAMPLE = "rate ~ normal(mu = top * conc / (half + conc))"
 _CALL = re.compile(r"\s*(?P<name>[^\W\d]\w*)\s*(?P<opens>\(|$)")
 _KEYWORD = re.compile(r"(?P<name>[^\W\d]\w*)\s*=(?!=)(?P<value>.*)", re.DOTALL)
+_BARE_E = re.compile(r"(?<![\w.`])e(?![\w.`]|\s*(\^|\*\*))")
 _WRAPPERS = ("mixture", "zero_inflated", "hurdle")
 _OTHER_NAMES = {"mean": "mu", "sd": "sigma", "prob": "p"}
 
@@ -51,7 +52,7 @@ def parse_statement(text: object, columns: Sequence[str], trials: Factor | None 
     if name.lower() == "logpdf":
         return _log_density(left, ",".join(arguments), columns)
     family, given = _distribution(name, arguments)
-    parsed = {key: _parsed(value, columns) for key, value in given.items()}
+    parsed = {key: parsed_freely(value, columns) for key, value in given.items()}
     graphs = _resolved({key: each.graph for key, each in parsed.items()}, columns)
     free = [parameter.name for parameter in family.parameters if parameter.name not in graphs]
     typed = [name for each in parsed.values() for name in each.names]
@@ -120,9 +121,11 @@ def _no_such_parameter(family: Family, what: str) -> DataError:
     return refusal(f"The {family.adjective} family does not have {what}. It has {names}.{trials}")
 
 
-def _parsed(text: str, columns: Sequence[str]) -> arithmetic.Arithmetic:
+def parsed_freely(text: str, columns: Sequence[str] = ()) -> arithmetic.Arithmetic:
+    """Arithmetic in any names. People go on from a, b, c and d to e, so e is the constant only in e^x."""
+    names = [*columns, *["e"] * bool(_BARE_E.search(text))]
     try:
-        return arithmetic.parse(text, columns, is_open=True, longest=MAX_LENGTH)
+        return arithmetic.parse(text, names, is_open=True, longest=MAX_LENGTH)
     except DataError as error:
         raise refusal(str(error)) from None
 
@@ -139,7 +142,7 @@ def _resolved(graphs: dict[str, Node], columns: Sequence[str]) -> dict[str, Node
 
 
 def _log_density(left: Formula, text: str, columns: Sequence[str]) -> Statement:
-    parsed = _parsed(text, columns)
+    parsed = parsed_freely(text, columns)
     own = left.response.column if left.response.column in parsed.names or "y" in columns else "y"
     if own not in parsed.names:
         raise refusal(f"The log-density must use {left.response.column or 'y'}, which stands for one value.")

@@ -20,33 +20,41 @@ _TOLERANCE = 2e-3
 _POINTS = 9
 _ROWS = 200
 #: Larger counts are spread so widely that an integral stands in for their sum.
-_LARGEST_COUNT = 10_000
+_LARGEST_COUNT = 100_000
+#: A larger missing constant is more likely an integral that only seems finite.
+_LARGEST_CONSTANT = 8
 _MISSING = "The density does not total 1, because {} is missing."
 _RANGES = (
     REAL,
     NON_NEGATIVE,
     PROBABILITY,
     Domain(1, lower_closed=True),
+    Domain(-1, 1, True, True),
     Domain(-math.pi, math.pi, True, True),
     Domain(0, 2 * math.pi, True, True),
 )
 
 
-def checked_support(
+def checked_density(
     density: Density,
     unknowns: Sequence[Parameter],
     known: Mapping[str, float],
     found: Observations,
     columns: Mapping[str, Floats],
-) -> Domain:
-    """The formula does not say where its values lie, so each usual range that holds the data is tried."""
+) -> tuple[Density, set[str]]:
+    """The density with its support, and the parameters that cannot usefully be negative.
+
+    The formula does not say where its values lie, so each usual range that holds the data is tried.
+    """
     with np.errstate(all="ignore"):
         trial = _Trial(density, _points(density, unknowns, known, found, columns), list(_supports(found)))
         # A broad density also sums to about 1 over the whole numbers, so an area that is as near comes first.
         hits = [np.isclose(totals, 1, 0, _TOLERANCE).mean() for totals in trial.totals(density.graph)]
         if max(hits) > 0.3:
             fitting = [support for support, share in zip(trial.supports, hits, strict=True) if share == max(hits)]
-            return next(filter(trial.has_values_across, fitting), fitting[0])
+            support = next(filter(trial.has_values_across, fitting), fitting[0])
+            density = Density(density.graph, density.names, density.guide, support)
+            return density, {p.name for p in unknowns if p.name not in known and trial.is_positive(density, p.name)}
         raise DataError(next(trial.diagnoses([p.name for p in unknowns if p.name not in known])), "density")
 
 
@@ -68,6 +76,8 @@ def _amount(total: float) -> str:
 def _supports(found: Observations) -> Iterator[Domain]:
     y = found.y
     yield from (support for support in _RANGES if support.holds(y.min()) and support.holds(y.max()))
+    if limits := found.truncation:
+        yield Domain(float(np.min(limits.low)), float(np.max(limits.high)), upper_closed=True)
     if COUNT.holds(y[found.exact]).all() and 0 <= y.min() <= y.max() < _LARGEST_COUNT:
         yield COUNT
         yield from [Domain(1, lower_closed=True, whole=True)] * bool(y.min() >= 1)
@@ -115,6 +125,15 @@ class _Trial:
         names, guide = self._density.names, self._density.guide
         return np.array([Density(graph, names, guide, s).total(*self._points.values()) for s in self.supports])
 
+    def is_positive(self, density: Density, name: str) -> bool:
+        """Whether negative values give no density, or only the same one again."""
+        usual, y = self._points, density.guide[:, None]
+        flipped, small = ({**usual, name: -share * np.abs(usual[name])}.values() for share in (1, 1e-2))
+        logs = density.log_density(y, *usual.values())
+        if (usual[name] > 0).all() and np.allclose(density.log_density(y, *flipped), logs, 1e-12, 0):
+            return True
+        return not any(np.isclose(density.total(*values), 1, 0, _TOLERANCE).any() for values in (flipped, small))
+
     def has_values_across(self, support: Domain) -> bool:
         """A range also totals 1 if it holds the true one, but there a log or a root of the formula fails."""
         probes = np.array([[-1.5], [0.5], [1.5]])
@@ -141,13 +160,13 @@ class _Trial:
                 if (is_level := np.abs(logs + term - (rest := np.median(logs + term))) < _TOLERANCE).mean() > 0.8:
                     constant = f" {'−' if rest > 0 else '+'} {abs(rest):.6g}" * bool(abs(rest) > _TOLERANCE)
                     kind = "a term" if text else "a constant"
-                    if is_level.size > 3 or not text:
+                    if (is_level.size > 3 or not text) and abs(rest) < _LARGEST_CONSTANT:
                         yield f"{_MISSING.format(kind)} Add {(text + constant).strip()}."
         nearest = np.exp(min(every, key=lambda logs: np.median(np.nan_to_num(np.abs(logs), nan=np.inf)))[0])
         place = listed(f"{name} = {number(self._points[name][0], 3)}" for name in unknowns)
         yield (
             f"A density must total 1, and at {place} this one totals {_amount(nearest)}. Check the formula for a "
-            "missing term or a wrong sign."
+            "missing term or a wrong sign. If values cannot pass some limit, say so: add log(y >= 10), for example."
         )
 
 

@@ -98,8 +98,10 @@ def verdict(loaded: OwnTable, fit: Fit) -> list[str]:
             return False, str(error)
         return found.is_rejected, f"{found.verdict} {found.where}".strip()
 
-    is_rejected, words = loaded.remembered("verdict", fit.built_in.family.name, checked)
-    st.container(border=True, key="verdict").markdown(":material/warning: " * is_rejected + plain(words))
+    # The progress bar comes and goes. Outside a container it would move the folds below, which then close.
+    with st.container(border=True, key="verdict"):
+        is_rejected, words = loaded.remembered("verdict", fit.built_in.family.name, checked)
+        st.markdown(":material/warning: " * is_rejected + plain(words))
     return [words]
 
 
