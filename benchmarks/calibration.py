@@ -21,7 +21,7 @@ FITS: dict[str, Callable[[int], mlecore.Fit]] = {
     "Poisson": lambda n: mlecore.fit("poisson", RNG.poisson(2, n)),
     "Negative binomial": lambda n: mlecore.fit("negative_binomial", RNG.negative_binomial(2, 0.3, n)),
     "Normal, rounded to steps of σ": lambda n: mlecore.fit("normal", RNG.normal(50, 1, n).round()),
-    "Lognormal, rounded": lambda n: mlecore.fit("lognormal", RNG.lognormal(2, 0.5, n).round()),
+    "Lognormal, rounded": lambda n: mlecore.fit("lognormal", RNG.lognormal(2, 0.5, n).round().clip(1)),
     "Exponential, rounded": lambda n: mlecore.fit("exponential", RNG.exponential(5, n).round()),
 }
 SLOWER_FITS: dict[str, Callable[[int], mlecore.Fit]] = {

@@ -5,16 +5,22 @@ SciPy has no `fit` for a mixture, and is not charged for those, nor for families
 
 import time
 import warnings
+from typing import Any
 
 import numpy as np
 from scipy import stats
 
-from benchmarks.fit_peers import SCIPY
 from mlecore.inference.ranking import rank
 
 N = 100_000
 # SciPy's distributions, with the shifts that make them our families held fixed.
-PEERS = SCIPY | {
+PEERS: dict[str, tuple[Any, dict[str, float]]] = {
+    "gamma": (stats.gamma, {"floc": 0}),
+    "weibull": (stats.weibull_min, {"floc": 0}),
+    "beta": (stats.beta, {"floc": 0, "fscale": 1}),
+    "student_t": (stats.t, {}),
+    "cauchy": (stats.cauchy, {}),
+    "logistic": (stats.logistic, {}),
     "normal": (stats.norm, {}),
     "exponential": (stats.expon, {"floc": 0}),
     "lognormal": (stats.lognorm, {"floc": 0}),

@@ -23,6 +23,7 @@ _CONVINCING = 0.01
 _FEWEST_REPLICATES, _USUAL_REPLICATES, _MOST_REPLICATES = 39, 199, 999
 #: Once this many replicates stray as far as the data, more cannot lead to rejection (Besag and Clifford's rule).
 _ENOUGH = 50
+_LARGEST_TALLY = 10_000
 #: Data are often simulated from a small seed, and replicates drawn from the same numbers would copy them.
 _OWN_STREAM = 1991_0601
 
@@ -197,14 +198,14 @@ def extra_zeros(fit: Fit) -> ExtraZeros | None:
         return None
     if np.max(family.largest) < 2 or not (seen := float(model.weights @ (model.y == 0))):
         return None
-    if not model.varies and rows_are_alike(model):
-        model = model.take(np.array([0]), np.array([float(model.n)]))
+    if is_tally := not model.varies and rows_are_alike(model):
+        model = _as_expected(model, fit.theta)
     zeros = model.with_values(np.zeros(model.y.size))
     with np.errstate(all="ignore"):
         chances = np.exp(zeros.family.logpdf(zeros.y, *zeros.arguments(fit.theta)))
         if seen <= (expected := float(model.weights @ chances)):
             return None
-        root = fit.solver.covariance_root(fit.theta) if fit.is_robust else fit.root
+        root = solver_for(model).covariance_root(fit.theta) if is_tally or fit.is_robust else fit.root
         slopes = chances @ zeros.scores(fit.theta, root)
     # The fit follows the zeros, so their excess varies less than their number does.
     variance = float(model.weights @ (chances * (1 - chances)) - slopes @ slopes)
@@ -213,3 +214,14 @@ def extra_zeros(fit: Fit) -> ExtraZeros | None:
     # A Poisson tail with this variance, since a normal one is too short when few zeros are expected.
     pvalue = float(gammainc(variance + seen - expected, variance))
     return ExtraZeros(seen, expected, pvalue) if pvalue < _CONVINCING else None
+
+
+def _as_expected(model: Model, theta: Floats) -> Model:
+    """The tally that the fit expects. With small means, the observed information is too noisy to subtract."""
+    with np.errstate(all="ignore"):
+        last = model.family.quantile(1 - 1e-9, *model.arguments(theta))
+        if not last < _LARGEST_TALLY:
+            return model
+        y = np.arange(last + 1)
+        weights = model.n * np.exp(model.family.logpdf(y, *model.arguments(theta)))
+    return model.take(np.zeros(y.size, int), weights).with_values(y)

@@ -48,14 +48,13 @@ def joiners(best: Fit, fitted: Fitter) -> Iterator[tuple[Fit, str]]:
     # Counts out of trials can spread too widely row by row, and yet show neither sign.
     if not ((strays := is_heavy or is_uneven) or family.discrete):
         return
-    heavy = tried(HEAVY_HURDLES if family.has_zeros else HEAVY_TAILED)
+    mixtures = tried(MIXTURES if strays and not family.has_zeros else ())
+    # The heavy-tailed families have one hump, and take long to fit to two.
+    is_split = not is_heavy and any(fit.bic < best.bic and _has_valley(fit) for fit in mixtures)
+    heavy = [] if is_split else tried(HEAVY_HURDLES if family.has_zeros else HEAVY_TAILED)
     # AIC alone would often find two groups in a sample of one, and so would a comparison with light tails alone.
     bar = min(fit.bic for fit in singles + heavy)
-    mixtures = [
-        fit
-        for fit in tried(MIXTURES if strays and not family.has_zeros else ())
-        if fit.bic < bar and fit.aic < best.aic
-    ]
+    mixtures = [fit for fit in mixtures if fit.bic < bar and fit.aic < best.aic]
     yield from ((fit, "Two groups fit these values better than any one family that was tried.") for fit in mixtures)
     if is_heavy and any(fit.aic < best.aic for fit in heavy):
         yield from ((fit, f"There are more very large values than {name} expects.") for fit in heavy)
@@ -79,6 +78,16 @@ def _unevenness(places: Places) -> float:
     return float(np.sum((counts - n / 10) ** 2) / (n / 10))
 
 
+def _has_valley(fit: Fit) -> bool:
+    """Whether a mixture's density falls, between its groups, to under half of its height at either."""
+    family = fit.built_in.family
+    if family.discrete or not isinstance(family, Mixture):
+        return False
+    first, last = (part.quantile(0.5, *own) for part, own, _ in family.parts(list(fit.theta)))
+    logs = family.logpdf(np.linspace(first, last), *fit.theta)
+    return bool(logs.min() < min(logs[0], logs[-1]) - np.log(2))
+
+
 def _is_spike(fit: Fit) -> bool:
     """Whether the fit, or a group in it, owes its height to a single value or to a handful."""
     model, family = fit.built_in, fit.built_in.family
@@ -94,6 +103,6 @@ def _is_spike(fit: Fit) -> bool:
         # A density this high would give a tied value more than all the probability, before reaching its neighbour.
         if counts[top] > 1 and logs[top] + np.log(gaps[max(top - 1, 0) : top + 1].min()) > 0:
             return True
-        parts = family.parts(fit.theta) if isinstance(family, Mixture) else ()
+        parts = family.parts(list(fit.theta)) if isinstance(family, Mixture) else ()
         groups = [counts * weight * np.exp(part.logpdf(values, *own) - logs) for part, own, weight in parts]
     return any(group.sum() < _SMALLEST_GROUP or group.max() > group.sum() / 2 for group in groups)

@@ -166,7 +166,7 @@ def _tally(y: Floats, weights: Floats | None) -> tuple[Floats, Floats]:
         values, counts = np.unique(y, return_counts=True)
         return values, counts.astype(float)
     values, rows = np.unique(y, return_inverse=True)
-    return values, np.bincount(rows, weights)
+    return values, np.bincount(rows, weights).astype(float)
 
 
 def _spread(weights: Floats, count: int) -> np.ndarray:
