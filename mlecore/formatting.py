@@ -95,4 +95,4 @@ def quoted(text: object) -> str:
 
 def coefficient(name: str) -> str:
     """'shade = yes' for the coefficient shade[T.yes]."""
-    return re.sub(r"\[(?:T\.)?(.*?)\](?=:|$)", r" = \1", name)
+    return re.sub(r"(?<! )\[(?:T\.)?(.*?)\](?=:|$)", r" = \1", name)

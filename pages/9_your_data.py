@@ -109,7 +109,9 @@ def your_model() -> None:
 
 @lesson.step("kept", "Compare fits")
 def compare_fits() -> None:
-    keeping.compared(private_table("cars", "Keep fits from the other steps, and compare them here."))
+    keeping.compared(
+        private_table("cars", "Keep fits from the other steps, and compare them here by AIC and by tests.")
+    )
 
 
 lesson.run()

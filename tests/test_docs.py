@@ -30,6 +30,11 @@ def test_the_examples_run_as_shown(page, flags):
     assert not outcome.failed
 
 
+def test_the_example_of_a_check_runs_as_shown():
+    outcome = doctest.testfile(str(DOCS / "checking.md"), module_relative=False, encoding="utf-8")
+    assert outcome.attempted and not outcome.failed
+
+
 def test_the_readmes_example_runs_as_shown():
     assert doctest.testfile(str(DOCS.parent / "README.md"), module_relative=False, encoding="utf-8") == (0, 3)
 

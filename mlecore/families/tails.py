@@ -113,8 +113,13 @@ def _beta_scales(a: Values, b: Values, log_odds: Values) -> Sequence[Values]:
 def log_beta_below(a: Values, b: Values, log_odds: Values) -> Values:
     """log P(X ≤ x), where X is beta and `log_odds` is x's. For P(X > x), swap a and b and negate the log odds."""
     # Of x and 1 − x, the smaller is the one known accurately.
-    small = expit(-np.abs(log_odds))
-    share = choose(np.less(log_odds, 0), lambda: betainc(a, b, small), lambda: betaincc(b, a, small))
+    a, b, log_odds = np.broadcast_arrays(a, b, log_odds)
+    small, is_low = expit(-np.abs(log_odds)), log_odds < 0
+    share = betainc(np.where(is_low, a, b), np.where(is_low, b, a), small)
+    share = np.where(is_low, share, 1 - share)
+    # SciPy's complement is ten times as slow, so it serves only where subtracting has lost digits.
+    lost = ~is_low & (share < 0.1)
+    share[lost] = betaincc(b[lost], a[lost], np.asarray(small)[lost])
     return _log_of(share, _far_beta_below, a, b, log_odds)
 
 

@@ -50,7 +50,7 @@ def model(
     submodels : mapping, optional
         A formula for any of the parameters, such as {"top": "state"}.
     seconds : float
-        The processor time after which the search is given up. Each 10,000 rows add one more.
+        The processor time after which the search is given up. Each 50,000 rows add one more.
 
     Returns
     -------

@@ -35,7 +35,7 @@ class Shape:
 
     @cached_property
     def _eigen(self) -> tuple[np.ndarray, np.ndarray]:
-        values, vectors = np.linalg.eigh(self.hessian)
+        values, vectors = np.linalg.eigh(np.clip(self.hessian, -1e150, 1e150))
         return values, vectors
 
     @cached_property
@@ -133,7 +133,7 @@ def measure_precisely(f: Objective, x: np.ndarray, value: float, steps: np.ndarr
         coarse, fine = fine, differences(f, x, value, fine.steps / 2)
     change = fine.hessian - coarse.hessian / 4
     gradient = fine.gradient + (fine.gradient - coarse.gradient / 2) / 3
-    if not np.isfinite(change).all():
+    if not np.isfinite([*change.flat, *(fine.hessian + change).flat, *gradient]).all():
         return None
     return Shape(fine.steps, gradient, fine.hessian + change / 3, abs(change).max() / fine.bends[0].min())
 

@@ -1,5 +1,6 @@
 """Why a column of text may not be what it seems. A doubt is read from the values, so it survives any copy or subset."""
 
+import re
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,6 +10,9 @@ import pyarrow.compute as pc
 
 from mlecore.formatting import counted, listed, quoted
 from mlecore.tables import dates, numbers
+
+#: How laboratories write that a value was too small to detect.
+UNDETECTED = r"<?\s*(n\.?d\.?|b\.?d\.?l\.?|b?l[oq][dq]|m?dl|blq|non.?detect(ed)?|not detected)"
 
 
 def doubt(column: pd.Series, lines: np.ndarray | None = None) -> str | None:
@@ -129,9 +133,15 @@ def _strays(text: _Text, fitting: pa.Array, kind: str) -> str | None:
     if len(strays) == len(text.distinct):
         return None
     count = pc.sum(pc.is_in(text.cells, strays)).as_py()
+    is_undetected = kind == "number" and all(re.fullmatch(UNDETECTED, x.strip(), re.I) for x in strays[:9].to_pylist())
     if 2 * len(strays) > len(text.distinct) and 4 * count > len(text.cells) - text.cells.null_count:
         return None
     more = f" (and {counted(count - 1, 'other row')} like it)" if count > 1 else ""
+    if is_undetected:
+        return (
+            f"holds numbers, but {text.first(strays)} says that a value was not detected{more}. Leaving those out "
+            "would bias a fit. Write each as its limit, such as <0.5, or give the limit when Your data asks for it."
+        )
     return (
         f"holds {kind}s, but {text.first(strays)} is not a {kind}{more}. "
         f"Correct it, read the column as {kind}s to make it missing, or read the column as categories."

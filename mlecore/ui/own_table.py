@@ -19,7 +19,7 @@ from mlecore.ui import table_store
 
 T = TypeVar("T")
 #: Small results that do not depend on any fit.
-_ABOUT_COLUMNS = ("measured", "pairs", "flags", "grouping", "hints", "written", "usual")
+_ABOUT_COLUMNS = ("measured", "pairs", "flags", "grouping", "hints", "status", "written", "usual")
 
 
 @dataclass
@@ -52,7 +52,6 @@ class OwnTable:
 
     def read(self, options: Options) -> None:
         self.options, self.reading, self.error, self.doubts, self.results = options, None, None, {}, {}
-        self.shelf = None
         table_store.seat().offers.clear()
         try:
             table_store.reserve(self.size)

@@ -131,7 +131,7 @@ def test_a_level_found_only_in_dropped_rows_is_no_level():
         ("y ~ (" + " + ".join(f"a{i}" for i in range(90)) + ")^999999", "more than 100 terms"),
         ("y ~ log(z)", "row .* log needs values above 0"),
         ("y ~ log(g)", "holds text"),
-        ("y ~ I(9**9**9)", "no larger than"),
+        ("y ~ I(9**9**9)", "must be a finite number"),
         ("y ~ x + " + "z" * 6000, "limit is 5,000"),
         ("y ~ " + "(" * 50 + "x" + ")" * 50, "nested"),
         ("y ~ " + "*".join(f"(a{i} + b{i} + c{i})" for i in range(40)), "more than 100 terms"),

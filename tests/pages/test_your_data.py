@@ -135,7 +135,8 @@ def test_a_typed_formula_starts_from_the_pickers_and_survives_a_mistake():
 @pytest.mark.parametrize("key", ["seedlings", "warpbreaks", "challenger", "rivers", "swiss"])
 def test_every_view_of_an_example(key):
     visitor = example(key, "column")
-    for family in visitor.choices("ranked_family")[::-1]:
+    families = visitor.choices("ranked_family")
+    for family in [*families[1:], families[0]]:
         assert_sound(visitor.set("ranked_family", family))
     assert len(visitor.set("sample_view", "surface").charts) == 1
     visitor.set("step", "regression").set("showing_code", True)

@@ -10,6 +10,8 @@ from mlecore.optimize.differences import differences
 
 PER_DECADE = 8
 _SPOILT = 0.2
+#: The step that links open on.
+_NOISY = 10 ** (-49 / PER_DECADE)
 
 
 @dataclass(frozen=True)
@@ -30,8 +32,7 @@ class StepSizes:
 
     @property
     def noisy(self) -> int:
-        """The longest tiny step that is plainly wrong. Rounding differs between machines, so it is looked for."""
-        return int(np.flatnonzero((self.steps < 1e-5) & (self.errors > _SPOILT))[-1])
+        return int(abs(np.log(self.steps / _NOISY)).argmin())
 
     @property
     def sound(self) -> int:
@@ -43,10 +44,17 @@ class StepSizes:
 def step_sizes() -> StepSizes:
     line = problem("line")
     x, top = line.rows["x"], line.landscape
-    peak, steps = np.array(top.peak), np.geomspace(1e-8, 1, 8 * PER_DECADE + 1)
+    peak, steps = np.array(top.peak), 10 ** (np.arange(-8 * PER_DECADE, 1) / PER_DECADE)
     spread = len(x) * x.var()
     exact = peak[2] * np.sqrt([1 / len(x) + x.mean() ** 2 / spread, 1 / spread, 1 / (2 * len(x))])
-    shapes = [differences(line.loglik, peak, top.top, step * np.eye(3)) for step in steps]
-    found = [np.sqrt(np.diag(shape.covariance())) if shape.concave else np.full(3, np.nan) for shape in shapes]
+
+    def by_differences(point: np.ndarray, step: float) -> np.ndarray:
+        shape = differences(line.loglik, point, line.loglik(point), step * np.eye(3))
+        return np.sqrt(np.diag(shape.covariance())) if shape.concave else np.full(3, np.nan)
+
+    # What rounding does turns on the last digits, which differ between machines. So a plain case of it is looked for.
+    tops = (peak * (1 + 1e-12 * nudge) for nudge in range(1000))
+    peak = next(point for point in tops if abs(by_differences(point, _NOISY) / exact - 1)[:2].max() > 1.2 * _SPOILT)
+    found = [by_differences(peak, step) for step in steps]
     assert top.cov is not None
     return StepSizes(exact, steps, np.array(found), np.sqrt(np.diag(top.cov)))

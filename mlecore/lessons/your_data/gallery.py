@@ -23,14 +23,14 @@ CURVES = {
     "wave": ("Wave", "{level} + {height} * sin(2 * pi * {x} / {period} + {phase})"),
     "holling": ("Share of prey eaten (Holling II)", "{attack} / (1 + {attack} * {handling} * {x})"),
 }
-#: Each one's title, and its parameters for a mean of {}.
+#: Each one's title, and its parameters for a given MEAN.
 SCATTERS = {
-    "normal": ("Normal", "mu = {}"),
-    "student_t": ("Student t", "mu = {}"),
-    "gamma": ("Gamma", "rate = shape / ({})"),
-    "poisson": ("Poisson", "lambda = {}"),
-    "negative_binomial": ("Negative binomial", "mu = {}"),
-    "binomial": ("Binomial", "p = {}"),
+    "normal": ("Normal", "mu = MEAN"),
+    "student_t": ("Student t", "mu = MEAN"),
+    "gamma": ("Gamma", "shape = {shape}, rate = {shape} / (MEAN)"),
+    "poisson": ("Poisson", "lambda = MEAN"),
+    "negative_binomial": ("Negative binomial", "mu = MEAN"),
+    "binomial": ("Binomial", "p = MEAN"),
 }
 
 
@@ -43,8 +43,8 @@ def model_text(curve: str, scatter: str, response: str, x: str, columns: Collect
             name += "0"
         return quote(x) if slot[1] == "x" else name
 
-    mean = re.sub(r"\{(\w+)\}", filled, CURVES[curve][1])
-    return f"{quote(response)} ~ {scatter}({SCATTERS[scatter][1].format(mean)})"
+    arguments = re.sub(r"\{(\w+)\}", filled, SCATTERS[scatter][1].replace("MEAN", CURVES[curve][1]))
+    return f"{quote(response)} ~ {scatter}({arguments.removeprefix('shape = shape, ')})"
 
 
 def in_latex(statement: Statement) -> str:

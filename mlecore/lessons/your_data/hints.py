@@ -6,18 +6,31 @@ from collections.abc import Collection
 import numpy as np
 import pandas as pd
 
-_STATUS = re.compile(r"status|event|cens|dead|death|died|fail|observed|detect|relapse|running|^delta$", re.IGNORECASE)
-_UNFINISHED = re.compile(
-    r"cens|non.?detect|running|alive|surviv|suspend|ongoing|^(no|n|nein|non|false)$", re.IGNORECASE
+from mlecore.tables.doubts import UNDETECTED
+
+_STATUS = re.compile(
+    r"^(status|delta|event)$|(vital|surv\w*|os|fail\w*)\W?_?status|(?<!li)cens(?!us)|(^|[\W_])(dead|death|died|deceased|"
+    r"failed|failure|observed|detected|relapsed?|running)($|[\W_])|detect",
+    re.IGNORECASE,
 )
-_FINISHED = re.compile(r"^(dead|died|failed|failure|yes|y|ja|oui|si|true|success)$", re.IGNORECASE)
-_UNDETECTED = r"<?\s*(n\.?d\.?|b\.?d\.?l\.?|b?l[oq][dq]|m?dl|blq|non.?detect(ed)?|not detected)"
+_UNFINISHED = re.compile(
+    r"^(cens|non|not?\b|n$|nein|false|undet|running|alive|living|surviv|suspend|ongoing|remis)", re.I
+)
+_FINISHED = re.compile(
+    r"^(dead|death|died|deceased|fail|event|detected|relapse|yes$|y$|ja$|oui$|si$|true$|success)", re.I
+)
+_BARE = re.compile(r"-?\d+(\.0)?|yes|no|y|n|true|false|ja|nein", re.IGNORECASE)
+_REVERSED = re.compile(r"(?<!un)cens|non.?detect|running|alive|survived", re.IGNORECASE)
+_BELOW = re.compile(r"detect|left|below|lo[dq]", re.IGNORECASE)
 _IDENTIFIER = re.compile(
-    r"(^|[\W_])(id|no|nr|row|rownames|index|obs|case|unnamed)($|[\W_])|subject|patient", re.IGNORECASE
+    r"(^|[\W_])(id|row|rownames|index|obs|case|unnamed|rat|plot|site)($|[\W_])|(^|[\W_])n[or]\.?$|subject|patient|"
+    r"participant|person|animal|mouse|cluster",
+    re.IGNORECASE,
 )
 _LOWER = re.compile(r"(^|[\W_])(left|low|lower|lo|from)($|[\W_])", re.IGNORECASE)
 _UPPER = re.compile(r"(^|[\W_])(right|high|upper|hi|to)($|[\W_])", re.IGNORECASE)
 _FEWEST_CLUSTERS = 8
+MOST_STATES = 4
 _GLANCE = 2000
 
 
@@ -29,20 +42,24 @@ def levels_of(column: pd.Series, most: int) -> list[object] | None:
 
 
 def positive_level(levels: list[object]) -> object:
-    """Of two, the one that more likely means that something happened."""
+    """The level that more likely means that something happened."""
     return max(reversed(levels), key=lambda x: bool(_FINISHED.search(str(x))) - bool(_UNFINISHED.search(str(x))))
 
 
 def seen_level(name: str, levels: list[object]) -> object:
-    """The level of a status column that more likely marks a value that was seen. One called censored is reversed."""
-    positive = positive_level(levels)
-    is_reversed = _UNFINISHED.search(name) and not any(re.search("cens", str(x), re.IGNORECASE) for x in levels)
-    return next(level for level in levels if level != positive) if is_reversed else positive
+    """The level that more likely marks a value that was seen. Under the name censored, a bare yes does not."""
+    is_reversed = _REVERSED.search(name) and all(_BARE.fullmatch(str(level)) for level in levels)
+    return next(x for x in levels if x != positive_level(levels)) if is_reversed else positive_level(levels)
+
+
+def marks_low_values(name: str, levels: list[object]) -> bool:
+    return any(_BELOW.search(str(word)) for word in (name, *levels))
 
 
 def status_column(frame: pd.DataFrame, used: Collection[str]) -> str | None:
     for name, column in frame.items():
-        levels = name not in used and (_STATUS.search(name) or column.dtype.kind == "O") and levels_of(column, 2)
+        most = MOST_STATES if name.lower() == "status" else 2
+        levels = name not in used and (_STATUS.search(name) or column.dtype.kind == "O") and levels_of(column, most)
         if levels and any(_STATUS.search(str(word)) for word in (name, *levels)):
             return str(name)
     return None
@@ -53,7 +70,9 @@ def upper_ends(frame: pd.DataFrame, response: str) -> str | None:
     if not _LOWER.search(response) or frame[response].dtype.kind not in "iuf":
         return None
     names = (name for name in frame if _UPPER.search(name) and frame[name].dtype.kind in "iuf")
-    return next((name for name in names if name != response and not (frame[name] < frame[response]).any()), None)
+    gaps = ((name, frame[name] - frame[response]) for name in names if name != response)
+    # Daily lows and highs are never blank or equal, as the ends of ranges mostly are somewhere.
+    return next((name for name, gap in gaps if not (gap < 0).any() and not (gap > 0).all()), None)
 
 
 def piles(column: pd.Series) -> tuple[float | None, float | None]:
@@ -72,7 +91,7 @@ def undetected(column: pd.Series) -> np.ndarray | None:
     """The rows that say ND or the like, in a column that is otherwise numbers."""
     if column.dtype.kind != "O" or not (text := column.astype("str").str.strip()).str.contains(r"\d").any():
         return None
-    marked = text.str.fullmatch(_UNDETECTED, case=False).fillna(False).to_numpy(bool)
+    marked = text.str.fullmatch(UNDETECTED, case=False).fillna(False).to_numpy(bool)
     return marked if marked.any() else None
 
 
@@ -88,7 +107,8 @@ def identifier(frame: pd.DataFrame, used: Collection[str]) -> str | None:
     for name, column in list(frame.items())[:100]:
         if name not in used and column.dtype.kind in "iuO":
             codes, labels = pd.factorize(column)
-            is_in_runs = np.count_nonzero(np.diff(codes)) < len(labels)
+            is_numbered = column.dtype.kind == "O" or (column.min() <= 1 and column.max() <= 2 * len(labels))
+            is_in_runs = is_numbered and np.count_nonzero(np.diff(codes)) < len(labels)
             if _FEWEST_CLUSTERS <= len(labels) <= len(column) / 1.5 and (is_in_runs or _IDENTIFIER.search(name)):
                 return str(name)
     return None

@@ -42,8 +42,7 @@ class Shelf:
         return any(kept.heading == heading for kept in self.fits)
 
     def add(self, heading: str, fit: Fit) -> None:
-        if self.holds(heading):
-            return
+        self.remove(heading)
         if len(self.fits) >= MOST_FITS:
             raise DataError(f"At most {MOST_FITS} fits can be kept. Remove one under “Compare fits”.")
         is_small = fit.built_in.y.size * fit.theta.size <= _MOST_CELLS

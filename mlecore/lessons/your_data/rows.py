@@ -12,6 +12,7 @@ from mlecore.errors import DataError
 from mlecore.formatting import number
 from mlecore.lessons.your_data.hints import undetected
 from mlecore.models.variables import level_name
+from mlecore.tables.censoring import Ends, ends_of
 from mlecore.tables.columns import as_frequencies, as_numbers
 from mlecore.tables.reading import read_table
 
@@ -61,9 +62,13 @@ class Flagged:
         return f"{side}-censored where {self.column} is not {_words(self.seen)}"
 
     def applied(self, frame: pd.DataFrame, response: str) -> tuple[pd.DataFrame, Keywords]:
-        seen = (frame[self.column] == self.seen).astype(float).mask(frame[self.column].isna())
+        seen = (frame := with_successes(frame, self.column, self.seen))[self.column]
         if not self.is_smaller:
-            return frame.assign(**{self.column: seen}), {"event": self.column}
+            return frame, {"event": self.column}
+        if response not in frame:
+            raise DataError(
+                "For values below a limit, the response must be a plain column. For logs, use the lognormal."
+            )
         y = as_numbers(frame[response]).mask(seen.isna())
         return frame.assign(**{response: y.mask(seen == 0), self.column: y}), {"upper": self.column}
 
@@ -87,18 +92,20 @@ class Clipped:
         if self.low is None and self.high is None:
             raise DataError("Give a lower limit, an upper limit or both.")
         low, high = (_values(frame, end) for end in (self.low, self.high))
-        if (marked := undetected(frame[response])) is None:
-            y = as_numbers(frame[response])
-        elif low[marked].isna().any():
-            raise DataError("Give the detection limit as the lower limit, for every value that was not detected.")
-        else:
-            y = _numbers_among(frame[response], marked).mask(marked, low)
         if (low >= high).any():
             raise DataError("The lower limit must be below the upper limit. Change one of them.")
+        marked = undetected(frame[response])
+        lower, upper = _ends_among(frame[response], marked)
+        if marked is not None and not (low[marked] > 0).all():
+            raise DataError("Enter the detection limit as the lower limit, for every value that was not detected.")
         # A value that was measured below a detection limit is still exact.
-        is_low, is_high, upper = (y <= low if marked is None else marked), y >= high, _new_name(frame, "upper end")
-        ends = {response: y.mask(is_low).mask(is_high, high), upper: y.mask(is_high).mask(is_low, low)}
-        return frame.assign(**ends), {"upper": upper}
+        is_low, is_high, name = (
+            (upper <= low if marked is None else marked),
+            lower >= high,
+            _new_name(frame, "upper end"),
+        )
+        ends = {response: lower.mask(is_low).mask(is_high, high), name: upper.mask(is_high).mask(is_low, low)}
+        return frame.assign(**ends), {"upper": name}
 
 
 @dataclass(frozen=True)
@@ -126,6 +133,7 @@ class Rows:
     cluster: str | None = None
 
     def chosen(self, frame: pd.DataFrame) -> pd.DataFrame:
+        frame = frame[frame[self.cluster].notna()] if self.cluster and frame[self.cluster].hasnans else frame
         for condition in self.conditions:
             if (frame := frame[condition.holds(frame)]).empty:
                 raise DataError(f"No rows are left where {condition}. Change that condition.")
@@ -164,20 +172,28 @@ class Rows:
             yield from [f"recorded only {side} {_words(end)}"] * (end is not None)
         yield from [f"with frequencies {self.frequencies}"] * bool(self.frequencies)
         yield from [f"in rows where {' and '.join(map(str, self.conditions))}"] * bool(self.conditions)
-        yield from [f"clustered by {self.cluster}"] * bool(self.cluster)
+        yield from [f"in rows that have a {self.cluster}, clustered by it"] * bool(self.cluster)
+
+
+def with_successes(frame: pd.DataFrame, name: str, success: object) -> pd.DataFrame:
+    return frame.assign(**{name: (frame[name] == success).astype(float).mask(frame[name].isna())})
 
 
 def _values(frame: pd.DataFrame, limit: Limit) -> pd.Series:
     return as_numbers(frame[limit]) if isinstance(limit, str) else pd.Series(limit, frame.index, dtype=float)
 
 
-def _numbers_among(column: pd.Series, marked: np.ndarray) -> pd.Series:
-    """The other cells are read again by themselves, since the words had kept them as text."""
-    is_number = ~marked & column.notna().to_numpy()
-    found = pd.Series(np.nan, column.index)
-    lines = "\n".join(f"{row}\t{cell}" for row, cell in enumerate(column[is_number], 1))
-    found[is_number] = as_numbers(read_table(f"row\tvalue\n{lines}".encode())["value"].rename(column.name)).to_numpy()
-    return found
+def _ends_among(column: pd.Series, marked: np.ndarray | None) -> tuple[pd.Series, pd.Series]:
+    """NaN where open. Unmarked cells are read again by themselves, since the marked ones had kept them as text."""
+    cells = column.dropna() if marked is None else column[~marked].dropna()
+    lines = "\n".join(f"{row}\t{cell}" for row, cell in enumerate(cells, 1)) if marked is not None else ""
+    found = ends_of(read_table(f"row\tvalue\n{lines}".encode())["value"].rename(column.name) if lines else cells)
+    lower, upper = (pd.Series(np.nan, column.index) for _ in range(2))
+    rows = column.notna().to_numpy() & (True if marked is None else ~marked)
+    lower[rows], upper[rows] = (
+        np.where(np.isinf(end), np.nan, end) for end in (found[:2] if isinstance(found, Ends) else (found, found))
+    )
+    return lower, upper
 
 
 def _new_name(frame: pd.DataFrame, name: str) -> str:

@@ -33,7 +33,7 @@ from mlecore.optimize.probes import moved
 from mlecore.optimize.refusals import unidentified
 
 SECONDS = 20.0
-_SECONDS_PER_ROW = 1e-4
+_SECONDS_PER_ROW = 2e-5
 _SEARCH_ROWS = 256
 _PILOT_ROWS = 2000
 #: A peak of some of the rows that is this far below their best is not climbed on them all.

@@ -3,10 +3,11 @@
 from collections.abc import Mapping
 
 import numpy as np
+import pandas as pd
 import streamlit as st
 
 from mlecore.families.links import LOGIT
-from mlecore.formatting import alike, coefficient, listed, number
+from mlecore.formatting import alike, listed, number
 from mlecore.inference.comparison import affordable_refits
 from mlecore.inference.fit import Fit
 from mlecore.lessons.your_data.result import Result
@@ -39,6 +40,10 @@ def ask(loaded: OwnTable, result: Result) -> list[str]:
     with st.expander("Ask the fit", type="compact"), explained():
         slope = _only_slope(fit)
         questions = _QUESTIONS | ({"crossing": f"The {slope} at which the chance is…"} if slope else {})
+        is_binary = np.max(fit.built_in.family.largest) == 1 and fit.built_in.family.discrete
+        useless = {"observation"} if fit.is_robust or is_binary else set()
+        useless |= {"median", "quantile", "rare", "above", "below"} if is_binary else set()
+        questions = {key: words for key, words in questions.items() if key not in useless}
         with controls.row():
             if (question := controls.choice("question", "Question", questions, scope=scope, width=270)) == NONE:
                 return []
@@ -47,6 +52,8 @@ def ask(loaded: OwnTable, result: Result) -> list[str]:
         if not expression:
             return []
         where = f" where {listed(f'{name} is {_shown(value)}' for name, value in at.items())}" if at else ""
+        if fit.built_in.observations.truncation and question != "typed":
+            where += ", counting values that could not be recorded"
         answer = loaded.remembered("answer", (result.heading, expression, at), lambda: _answer(fit, expression, at))
         st.markdown(f"**{plain(sentence := f'{words}{where}{answer}')}**")
         return [sentence]
@@ -55,7 +62,8 @@ def ask(loaded: OwnTable, result: Result) -> list[str]:
 
 def _question(question: str, result: Result, slope: str | None, scope: str) -> tuple[str, str]:
     """In words, and as `derive` takes it."""
-    fit, name = result.fit, result.response
+    fit, outcome = result.fit, result.fit.built_in.observations.y_from
+    name = outcome.label if outcome else result.response
     if question == "typed":
         hint = f"Use {listed(fit.model.names[:12])}."
         text = controls.text("function", "Formula", "", scope, width=380, help=plain(hint), max_chars=500).strip()
@@ -94,9 +102,12 @@ def _place(fit: Fit, scope: str) -> dict[str, object]:
     levels = {factor.column: found for p in formulas for factor, found in p.design.levels.items()}
     at: dict[str, object] = {}
     for index, (name, usual) in enumerate(typical_row(fit).items()):
-        key, own, label = f"at{index}", f"{scope}.{view.digest(name)}", plain(coefficient(name))
+        key, own, label = f"at{index}", f"{scope}.{view.digest(name)}", plain(name)
         if name in levels:
             at[name] = level(key, label, list(levels[name]), own, usual)
+        elif name in fit.built_in.by_row[0].variables.dates:
+            day = pd.Timestamp(usual, unit="D").isoformat(" ").removesuffix(" 00:00:00")
+            at[name] = controls.text(key, label, day, own, width=180, max_chars=30)
         else:
             at[name] = controls.number(key, label, usual, -1e100, 1e100, own)
     return at

@@ -7,10 +7,11 @@ import streamlit as st
 
 from mlecore.errors import DataError
 from mlecore.lessons.your_data import hints
+from mlecore.lessons.your_data.groups import MOST_GROUPS
 from mlecore.models.variables import level_name
 from mlecore.tables.columns import yes_or_no
 from mlecore.tables.doubts import is_censored
-from mlecore.ui import controls, loading, own_table
+from mlecore.ui import controls, loading, own_table, view
 from mlecore.ui.frame import Waiting
 from mlecore.ui.own_table import OwnTable
 
@@ -53,9 +54,16 @@ def outcome_columns(loaded: OwnTable) -> list[str]:
     return list(dict.fromkeys([*measured_columns(loaded, or_none=bool(pairs)), *pairs]))
 
 
+def grouping_columns(loaded: OwnTable, response: str) -> list[str]:
+    frame = loaded.frame
+    names = loaded.remembered("grouping", None, lambda: [n for n in frame if hints.levels_of(frame[n], MOST_GROUPS)])
+    return sorted((name for name in names if name != response), key=lambda name: frame[name].dtype.kind != "O")
+
+
 def likely_predictors(loaded: OwnTable, names: Sequence[str], response: str) -> list[str]:
     frame = loaded.frame
-    sound = [name for name in dict.fromkeys(names) if name != response and name not in loaded.doubts]
+    status = loaded.remembered("status", response, lambda: hints.status_column(frame, [response]))
+    sound = [name for name in dict.fromkeys(names) if name not in (response, status, *loaded.doubts)]
     return [name for name in sound if not (is_censored(frame[name]) or hints.is_row_number(name, frame[name]))]
 
 
@@ -83,6 +91,20 @@ def level(key: str, label: str, levels: Sequence[object], scope: str, usual: obj
     by_name = {level_name(each): each for each in levels} or {"": None}
     first = level_name(usual) if level_name(usual) in by_name else None
     return by_name[controls.choice(key, label, {name: name for name in by_name}, first, scope, 180)]
+
+
+def success(frame: pd.DataFrame, response: str, is_binomial: bool) -> object:
+    """None where the response is not an outcome with two values, or is 0 and 1 as it stands."""
+    if response not in frame or not (levels := hints.levels_of(frame[response], 2)) or levels == [0, 1]:
+        return None
+    if frame[response].dtype.kind != "O" and not is_binomial:
+        return None
+    chosen = level("success", "Counts as success", levels, view.digest(response), usual := hints.positive_level(levels))
+    return None if chosen == usual and yes_or_no(frame[response]) is not None else chosen
+
+
+def success_phrase(chosen: object) -> list[str]:
+    return [f"counting {level_name(chosen)} as a success"] * (chosen is not None)
 
 
 def trials(names: Sequence[str], scope: str, usual: str | None = None) -> str | int | None:

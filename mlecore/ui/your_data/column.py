@@ -11,7 +11,7 @@ from mlecore.formatting import counted, fixed, listed, p_value
 from mlecore.inference.adequacy import check_fit
 from mlecore.inference.fit import Fit
 from mlecore.inference.ranking import Ranking, could_be_counts, looks_like_counts, rank
-from mlecore.lessons.your_data import groups, hints
+from mlecore.lessons.your_data import groups
 from mlecore.lessons.your_data.rows import Rows
 from mlecore.tables.censoring import as_written, ends_of
 from mlecore.ui import controls, view
@@ -129,10 +129,7 @@ def ranking_table(ranking: Ranking, n: int) -> None:
 
 def between_groups(loaded: OwnTable, name: str, family: Family, trials: int | None, rows: Rows) -> None:
     frame = loaded.frame
-    names = loaded.remembered(
-        "grouping", None, lambda: [n for n in frame if hints.levels_of(frame[n], groups.MOST_GROUPS)]
-    )
-    if not (names := [other for other in names if other != name]):
+    if not (names := choosing.grouping_columns(loaded, name)):
         return
     with st.expander("Compare groups", type="compact"), explained():
         if not (by := choosing.optional_column("groups", "Fit each group of", names, view.digest(name))):

@@ -29,7 +29,8 @@ def offers(loaded: OwnTable, result: Result) -> None:
             icon=":material/description:",
             key="report.html",
         )
-        if st.button("Keep this fit", icon=":material/bookmark_add:", key="keep"):
+        # AIC takes the rows to be independent.
+        if not result.fit.is_robust and st.button("Keep this fit", icon=":material/bookmark_add:", key="keep"):
             with explained(), st.spinner("Working…"):
                 shelf.add(result.heading, result.fit)
         if shelf.holds(result.heading):

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+import pandas as pd
 import streamlit as st
 
 import mlecore
@@ -9,8 +10,8 @@ from mlecore.charts import checks
 from mlecore.charts.typed import typed_pair_view
 from mlecore.formatting import coefficient, listed
 from mlecore.inference.fit import Fit
-from mlecore.lessons.your_data import gallery
-from mlecore.lessons.your_data.rows import Rows
+from mlecore.lessons.your_data import gallery, hints
+from mlecore.lessons.your_data.rows import Rows, with_successes
 from mlecore.models.formula import quote
 from mlecore.models.typed.statement import MAX_LENGTH, Statement, parse_statement
 from mlecore.reports.scales import predictors
@@ -29,6 +30,7 @@ class Typed:
     text: str
     response: str
     trials: str | int | None
+    success: object
     rows: Rows
     positive: tuple[str, ...]
     #: A parameter, and the column by which it differs.
@@ -36,35 +38,46 @@ class Typed:
 
     def fit(self, loaded: OwnTable) -> Fit:
         frame, keywords = self.rows.applied(loaded.frame, self.response)
-        submodels = {self.submodel[0]: quote(self.submodel[1])} if self.submodel else None
+        frame = frame if self.success is None else with_successes(frame, self.response, self.success)
+        submodels = {self.submodel[0]: self._groups(frame)} if self.submodel else None
         bounds = dict.fromkeys(self.positive, (0, None))
         return mlecore.model(
             self.text, frame, trials=self.trials, bounds=bounds, submodels=submodels, seconds=_SECONDS, **keywords
         )
 
+    def _groups(self, frame: pd.DataFrame) -> str:
+        assert self.submodel
+        name = self.submodel[1]
+        return quote(name) if frame[name].dtype.kind == "O" else f"C({quote(name)})"
+
     @property
     def phrases(self) -> tuple[str, ...]:
-        found = [self.text, *choosing.trials_phrase(self.trials)]
+        found = [self.text, *choosing.trials_phrase(self.trials), *choosing.success_phrase(self.success)]
         found += [f"{listed(self.positive)} at least 0"] if self.positive else []
         return (*found, "{} differing by {}".format(*self.submodel)) if self.submodel else tuple(found)
 
 
 def typed_model(loaded: OwnTable) -> Typed:
-    frame, names = loaded.frame, choosing.measured_columns(loaded)
+    frame, names = loaded.frame, choosing.measured_columns(loaded, or_none=True)
     with controls.row():
         curve = controls.choice("curve", "Start from", {key: title for key, (title, _) in gallery.CURVES.items()})
-        response = choosing.column("response", "Response", names)
-        x = choosing.column("x", "Against", choosing.likely_predictors(loaded, names, response) or names)
-        usual = "binomial" if curve == "holling" else "normal"
+        response = choosing.column("response", "Response", choosing.outcome_columns(loaded))
+        numeric = [name for name in (*names, *frame.select_dtypes("datetime")) if name != response]
+        against = list(dict.fromkeys([*choosing.likely_predictors(loaded, numeric, response), *numeric]))
+        x = choosing.column("x", "Against", against) if against else None
+        is_binary = frame[response].dtype.kind == "O" and hints.levels_of(frame[response], 2)
+        usual = "binomial" if curve == "holling" or is_binary else "normal"
         scatters = {key: title for key, (title, _) in gallery.SCATTERS.items()}
         scatter = controls.choice("scatter", "Scatter", scatters, usual, usual, 180)
-    picked = gallery.model_text(curve, scatter, response, x, list(frame))
+    picked = gallery.model_text(curve, scatter, response, x, list(frame)) if x else f"{quote(response)} ~ {scatter}"
     with controls.row():
         text = controls.text("model", "Model", picked, view.digest(picked), width=720, help=_HINT, max_chars=MAX_LENGTH)
         statement = parse_statement(text, list(frame))
         response = statement.left.response.label
         others = sorted((name for name in names if name != response), key=lambda name: name != x)
         is_counted = statement.family and statement.family.needs_trials and not statement.left.trials
+        success = choosing.success(frame, response, bool(is_counted))
+        is_counted = is_counted and success is None
         trials = (
             choosing.trials(others, view.digest(f"{response} {curve}"), x if curve == "holling" else None)
             if is_counted
@@ -72,12 +85,12 @@ def typed_model(loaded: OwnTable) -> Typed:
         )
     st.latex(gallery.in_latex(statement))
     rows = recording.rows(loaded, response, [name for name in statement.names if name in frame])
-    return Typed(text.strip(), response, trials, rows, *_about_parameters(loaded, statement))
+    return Typed(text.strip(), response, trials, success, rows, *_about_parameters(loaded, statement))
 
 
 def _about_parameters(loaded: OwnTable, statement: Statement) -> tuple[tuple[str, ...], tuple[str, str] | None]:
     unknowns = [name for name in statement.names if name not in loaded.frame]
-    scope, columns = view.digest(" ".join(unknowns)), [n for n in loaded.frame if n != statement.left.response.label]
+    scope, columns = view.digest(" ".join(unknowns)), choosing.grouping_columns(loaded, statement.left.response.label)
     with st.expander("Bounds and groups", type="compact"), controls.row():
         options = {name: name for name in unknowns}
         positive = controls.names("positive", "At least 0", options, [], scope, placeholder="None", width=260)

@@ -47,6 +47,8 @@ def rows(loaded: OwnTable, response: str, used: Collection[str] = ()) -> Rows:
         high = _limit("until", "Recorded only if at most", numeric, scope)
     with raised if repeated else fold:
         cluster = _cluster(others, repeated, scope)
+    if isinstance(censoring, Flagged) and censoring.column in used:
+        raise DataError(f"{censoring.column} says which values were seen, so it cannot also be a predictor. Remove it.")
     return Rows(conditions, censoring, (low, high), frequencies, cluster)
 
 
@@ -126,18 +128,17 @@ def _censoring(
 
 def _flagged(loaded: OwnTable, response: str, status: str | None) -> Flagged:
     frame = loaded.frame
-    flags = loaded.remembered("flags", None, lambda: {n: x for n in frame if (x := hints.levels_of(frame[n], 2))})
-    if not (names := sorted((name for name in flags if name != response), key=lambda name: name != status)):
-        raise DataError("No other column has just two values, to say which were seen. Choose another answer.")
-    name = column("status", "That column", names)
-    scope = view.digest(f"{response} {name}")
+    every = loaded.remembered("flags", None, lambda: {n: hints.levels_of(frame[n], hints.MOST_STATES) for n in frame})
+    flags = {name: levels for name, levels in every.items() if levels and name != response}
+    if not (name := optional_column("status", "That column", list(flags), view.digest(response), "Choose one", status)):
+        raise DataError(
+            f"Choose the column that says which values were seen. It may have up to {hints.MOST_STATES} values."
+        )
+    scope, usual = view.digest(f"{response} {name}"), "smaller" * hints.marks_low_values(name, flags[name])
     seen = level("seen", "Seen exactly where it is", flags[name], scope, hints.seen_level(name, flags[name]))
-    side = (
-        controls.choice("side", "The other true values are", _SIDES, scope=scope, width=210)
-        if response in frame
-        else ""
+    return Flagged(
+        name, seen, controls.choice("side", "The other true values are", _SIDES, usual, scope, 210) == "smaller"
     )
-    return Flagged(name, seen, side == "smaller")
 
 
 def _limit(key: str, label: str, numeric: Sequence[str], scope: str, usual: float | None = None) -> Limit:

@@ -19,11 +19,10 @@ from mlecore.inference.fit import Fit
 from mlecore.inference.least_squares import least_squares
 from mlecore.inference.ranking import looks_like_counts
 from mlecore.lessons.your_data import hints
-from mlecore.lessons.your_data.rows import Flagged, Rows
+from mlecore.lessons.your_data.rows import Flagged, Rows, with_successes
 from mlecore.models.formula import MAX_LENGTH, parse_formula, quote
 from mlecore.models.variables import level_name
 from mlecore.tables.censoring import as_written, ends_of
-from mlecore.tables.columns import yes_or_no
 from mlecore.ui import controls, view
 from mlecore.ui.display import plain, say, table
 from mlecore.ui.own_table import OwnTable
@@ -59,17 +58,15 @@ class Regression:
         (frame, keywords), formula = self.rows.applied(frame, self.response), self.formula
         if self.success is not None:
             # The name says what was counted, in every sentence about it.
-            name, outcome = f"{self.response} = {level_name(self.success)}".replace("`", ""), frame[self.response]
-            frame = frame.drop(columns=self.response).assign(
-                **{name: (outcome == self.success).astype(float).mask(outcome.isna())}
-            )
+            name = f"{self.response} = {level_name(self.success)}".replace("`", "")
+            frame = with_successes(frame, self.response, self.success).rename(columns={self.response: name})
             formula = f"`{name}` ~{formula.partition('~')[2]}"
         return mlecore.regress(formula, frame, self.family, trials=self.trials, offset=self.offset, **keywords)
 
     @property
     def phrases(self) -> tuple[str, ...]:
         found = [f"{_FAMILIES[self.family].title} regression: {self.formula}", *choosing.trials_phrase(self.trials)]
-        found += [f"counting {level_name(self.success)} as a success"] * (self.success is not None)
+        found += choosing.success_phrase(self.success)
         return *found, *[f"with offset {self.offset}"] * bool(self.offset)
 
 
@@ -85,7 +82,7 @@ def regression(loaded: OwnTable) -> Regression:
     used = [name for factor in (parsed.response, *parsed.factors) for name in factor.columns(list(frame))]
     rows = recording.rows(loaded, response, used)
     with formula_box:
-        success = _success(frame, response, scope)
+        success = choosing.success(frame, response, controls.recall("family", scope) == "binomial")
         usual = loaded.remembered("usual", (response, rows.censoring), lambda: _usual_family(frame, response, rows))
         family = controls.choice("family", "Family", {key: _title(key) for key in _FAMILIES}, usual, scope, width=220)
         numeric = [name for name in choosing.measured_columns(loaded, or_none=True) if name != response]
@@ -121,16 +118,6 @@ def _check_exposure(frame: pd.DataFrame, name: str) -> None:
             f"{name} is 0 or less in {counted(count, 'row')}, so it has no log there. "
             "With no exposure, a row says nothing about a rate."
         )
-
-
-def _success(frame: pd.DataFrame, response: str, scope: str) -> object:
-    """None where the response is not an outcome with two values, or is 0 and 1 as it stands."""
-    if response not in frame or not (levels := hints.levels_of(frame[response], 2)) or levels == [0, 1]:
-        return None
-    if frame[response].dtype.kind != "O" and controls.recall("family", scope) != "binomial":
-        return None
-    chosen = choosing.level("success", "Counts as success", levels, scope, usual := hints.positive_level(levels))
-    return None if chosen == usual and yes_or_no(frame[response]) is not None else chosen
 
 
 def _picked_formula(loaded: OwnTable, names: Sequence[str]) -> str:
