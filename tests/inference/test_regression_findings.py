@@ -63,7 +63,7 @@ def test_sentences():
     assert "wool = B, as against A, goes with a change of −5.78 in the mean" in said("breaks ~ wool", LOOMS)
     assert "the data also allow no difference" in said("breaks ~ wool", LOOMS)
     doubled = pd.DataFrame({"x": [1, 1, 4, 4], "y": [1, 3, 17, 19]})
-    assert "A doubling of x goes with 3 times" in said("y ~ log(x)", doubled, "poisson")
+    assert "A doubling of x goes with 3.000 times" in said("y ~ log(x)", doubled, "poisson")
     assert "0.7928 times the odds of damaged" in said(
         "damaged ~ temperature", DATASETS["challenger"].load(), "binomial"
     )
