@@ -12,7 +12,7 @@ from mlecore.practice.problem import Mistake
 
 HALF_LOG_TWO_PI = math.log(2 * math.pi) / 2
 NORMAL_DENSITY = r"$f(y) = \dfrac{1}{\sigma\sqrt{2\pi}} \exp\left(-\dfrac{(y - \mu)^2}{2\sigma^2}\right)$"
-NORMAL_LOGLIK = r"$\log L = -n\log\sigma - \tfrac{n}{2}\log 2\pi - \dfrac{\sum_i (y_i - \mu)^2}{2\sigma^2}$"
+NORMAL_LOGLIK = r"$-n\log\sigma - \tfrac{n}{2}\log 2\pi - \dfrac{\sum_i (y_i - \mu)^2}{2\sigma^2}$"
 
 SUM_FOR_PRODUCT = "That is the sum of the terms. For [[independent]] observations they multiply."
 LOG_FOR_PLAIN = "That is the log-likelihood. Raise e to that power to get the likelihood itself."

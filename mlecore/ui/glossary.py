@@ -32,7 +32,7 @@ TERMS = {
     "intercept": "The height of a line where x, the number on the bottom axis, is 0.",
     "least squares": "Choosing the line that makes the sum of the squared residuals as small as it can be.",
     "likelihood": "A score for a guess at the parameters: the probability that it gives to the data that you observed "
-    "(for measurements, the density). It is not the probability that the guess is right.",
+    "(for measurements, the density). It is not the probability that the guess is right. Formulas call it L.",
     "likelihood ratio": "One likelihood divided by another for the same data: how many times better the first "
     "candidate predicted them.",
     "likelihood ratio test": "A test of a model against a larger one that contains it. If the smaller is true, twice "

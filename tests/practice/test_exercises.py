@@ -119,6 +119,14 @@ def test_every_variant_is_fair_and_fully_worded(key):
             assert text.count("$") % 2 == 0
 
 
+@pytest.mark.parametrize("lesson", list(BY_LESSON)[:4])
+def test_the_core_lessons_spell_out_the_likelihood_and_the_estimate(lesson):
+    for exercise in BY_LESSON[lesson]:
+        _, problem = variants(exercise.id)[0]
+        texts = [exercise.title, problem.question, problem.solution, *problem.hints, *(m.why for m in problem.mistakes)]
+        assert not re.findall(r".*(?:\bL\b|\\hat|\u0302).*", "\n".join(texts))
+
+
 @pytest.mark.parametrize("key", [key for key, exercise in EXERCISES.items() if exercise.givens])
 def test_new_numbers_are_new_and_a_seed_repeats(key):
     exercise = EXERCISES[key]

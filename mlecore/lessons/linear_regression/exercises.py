@@ -59,10 +59,10 @@ def line_loglik(y: Any, alpha: float, sigma: float) -> Number:
         ],
         hints=[
             f"The line expects {shown(line)}. Find each [[residual]], and add up their squares. Call that sum RSS.",
-            r"$\log L = -n\log\sigma - \tfrac{n}{2}\log 2\pi - \text{RSS} / (2\sigma^2)$",
+            r"The log-likelihood is $-n\log\sigma - \tfrac{n}{2}\log 2\pi - \text{RSS} / (2\sigma^2)$",
         ],
-        solution=f"The residuals are {shown(residuals)}, so RSS = {squares:g}.\n\n"
-        rf"$\log L = -{n}\log {sigma:g} - {n / 2:g}\log 2\pi - \dfrac{{{squares:g}}}{{2 \times {sigma:g}^2}} = "
+        solution=f"The residuals are {shown(residuals)}, so RSS = {squares:g}. The log-likelihood is "
+        rf"$-{n}\log {sigma:g} - {n / 2:g}\log 2\pi - \dfrac{{{squares:g}}}{{2 \times {sigma:g}^2}} = "
         rf"{tex(answer)}$",
     )
 
@@ -87,16 +87,16 @@ def line_sigma(y: Any) -> Number:
                 math.sqrt(squares / (n - 1)),
                 "That is what dividing by n − 1 gives. Maximum likelihood divides by n.",
             ),
-            Mistake("variance", sigma**2, "That is the variance, σ̂². Take its square root."),
+            Mistake("variance", sigma**2, "That is the variance, σ². Take its square root."),
             Mistake(
                 "undivided", math.sqrt(squares), "Divide the sum by the number of points before you take the root."
             ),
         ],
         hints=[
             "A residual is a point’s distance from the line, so σ is found just as it is for distances from a mean.",
-            "σ̂² is the average of the squared residuals.",
+            "The estimate of σ² is the average of the squared residuals.",
         ],
-        solution=rf"$\hat\sigma = \sqrt{{{tex(squares)} / {n}}} = {tex(sigma)}$",
+        solution=rf"The estimate of σ is $\sqrt{{{tex(squares)} / {n}}} = {tex(sigma)}$",
     )
 
 
@@ -116,7 +116,7 @@ def line_peak(y: Any) -> Climb:
             "The best line passes through the point at the mean of x and the mean of y.",
             "Improve α and β in turn. Changing one shifts the best value of the other a little.",
         ],
-        solution=f"The top is at α̂ = {number(alpha)} and β̂ = {number(beta)}. That line also has the smallest sum of "
+        solution=f"The top is at α = {number(alpha)} and β = {number(beta)}. That line also has the smallest sum of "
         "squared residuals.",
     )
 
@@ -130,7 +130,7 @@ def wrong_sigma(y: Any, times: int) -> Prediction:
     reason = "σ divides every squared residual alike, so it cannot change which line has the smallest sum."
     compare = "Take any two lines. What decides which has the higher likelihood, when both use the same σ?"
     return Prediction(
-        question=f"A line fitted to {len(y)} points has the slope {number(beta, 3)}, with σ̂ = {number(sigma, 3)}. You "
+        question=f"A line fitted to {len(y)} points has the slope {number(beta, 3)}, with σ = {number(sigma, 3)}. You "
         f"fix σ at {times} times that, and maximise the likelihood over the line again. What happens to the slope?",
         options={
             "It gets flatter": compare,
@@ -141,7 +141,7 @@ def wrong_sigma(y: Any, times: int) -> Prediction:
         picture=Picture(
             "Each slope, with its best intercept",
             "slope β",
-            "log L",
+            "log-likelihood",
             [
                 Series(f"σ = {number(sigma, 3)}", "maximum", slopes, right),
                 Series(f"σ = {number(times * sigma, 3)}", "rival", slopes, wrong),
@@ -179,6 +179,7 @@ def ridge(y: Any, centre: float) -> Prediction:
             ],
         ),
         hints=[pivot, "Tilt the line to a larger slope about that pivot. Which way does its height at x = 0 move?"],
-        solution=rf"For any slope, the best intercept is $\bar y - \beta\bar x$. Here $\bar x = {centre:g}$, so adding "
-        f"1 to the slope changes it by {number(-centre)}. The correlation is {fixed(correlation)}.",
+        solution="For any slope, the best intercept is the mean of y, minus the slope times the mean of x. "
+        f"Here the mean of x is {centre:g}, so adding 1 "
+        f"to the slope changes it by {number(-centre)}. The correlation is {fixed(correlation)}.",
     )

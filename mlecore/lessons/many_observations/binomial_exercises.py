@@ -62,7 +62,8 @@ def trays(y: Any, p: float) -> Number:
             f"The powers collect into {hits} of p and {misses} of 1 − p. The coefficients are {shown(ways)}.",
         ],
         solution=f"The coefficients multiply to {math.prod(ways):,}. With {hits} successes and {misses} failures,\n\n"
-        rf"$L = {tex(math.prod(ways))} \times {p:g}^{{{hits}}} \times {1 - p:g}^{{{misses}}} = {tex(answer)}$",
+        rf"The likelihood is ${tex(math.prod(ways))} \times {p:g}^{{{hits}}} \times {1 - p:g}^{{{misses}}} = "
+        f"{tex(answer)}$",
     )
 
 
@@ -70,7 +71,7 @@ def trays(y: Any, p: float) -> Number:
 def trays_grid(y: Any) -> Number:
     heights, (hits, misses) = _loglik(y, _GRID), _totals(y)
     best = int(heights.argmax())
-    around = ", ".join(f"L({_GRID[i]:g}) = {from_log(heights[i], 4)}" for i in (best - 1, best, best + 1))
+    around = ", ".join(f"{from_log(heights[i], 4)} at p = {_GRID[i]:g}" for i in (best - 1, best, best + 1))
     return Number(
         question=f"{_setting(y)} Of the grid p = 0, 0.01, 0.02, …, 1, which p has the highest binomial likelihood?",
         answer=_GRID[best],
@@ -95,18 +96,19 @@ def trays_grid(y: Any) -> Number:
             rf"Only the factor $p^{{{hits}}} (1 - p)^{{{misses}}}$ changes with p. Compare it at a few values.",
             "Start near the share of all the seeds that sprouted.",
         ],
-        solution=f"{around}. The winner is the share that sprouted, {hits} of {hits + misses}, which happens to lie "
+        solution=f"The likelihood is {around}. "
+        f"The winner is the share that sprouted, {hits} of {hits + misses}, which happens to lie "
         "on the grid.",
     )
 
 
-@sheet.add("trays_mean", "Trays: N × p̂", y=_COUNTS)
+@sheet.add("trays_mean", "Trays: N × p", y=_COUNTS)
 def trays_mean(y: Any) -> Prediction:
     heights, (hits, _) = _loglik(y, _GRID), _totals(y)
     best = _GRID[heights.argmax()]
-    both = "Work out both figures: p̂ from all the seeds together, and the mean from the ten counts."
+    both = "Work out both figures: p from all the seeds together, and the mean from the ten counts."
     return Prediction(
-        question=f"{_setting(y)} Take the p̂ with the highest likelihood, and work out N × p̂, the count that it "
+        question=f"{_setting(y)} Take the p with the highest likelihood, and work out N × p, the count that it "
         "expects in a tray. How does that compare with the sample mean?",
         options={
             "It is smaller": both,
@@ -123,7 +125,10 @@ def trays_mean(y: Any) -> Prediction:
                 Series("Sample mean", "data", y.mean(), shape="vertical"),
             ],
         ),
-        hints=["p̂ is the share of all the seeds that sprouted.", f"Both figures start from the same total, {hits}."],
-        solution=f"N × p̂ = {_TRIALS} × {best:g} = {number(_TRIALS * best)}, and the sample mean is {hits} ÷ {len(y)} "
+        hints=[
+            "The best p is the share of all the seeds that sprouted.",
+            f"Both figures start from the same total, {hits}.",
+        ],
+        solution=f"N × p = {_TRIALS} × {best:g} = {number(_TRIALS * best)}, and the sample mean is {hits} ÷ {len(y)} "
         f"= {number(y.mean())}. The fitted binomial has the same mean as the data.",
     )

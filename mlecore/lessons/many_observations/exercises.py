@@ -56,7 +56,7 @@ def three_counts(y: Any, mean: float) -> Number:
             "3 × 2 × 1. You can type the arithmetic as it stands, with ^ for a power.",
             f"The first is {number(terms[0])}. Find the other two, and multiply all three.",
         ],
-        solution="$L = " + r" \times ".join(map(tex, terms)) + f" = {tex(answer)}$",
+        solution="The likelihood is $" + r" \times ".join(map(tex, terms)) + f" = {tex(answer)}$",
     )
 
 
@@ -77,7 +77,7 @@ def three_values(y: Any, mu: float, sigma: float, mu_b: float) -> Number:
             f"Each value has its own density, {NORMAL_DENSITY}.",
             f"The first is {number(terms[0])}. Find the other two, and multiply all three.",
         ],
-        solution="$L = " + r" \times ".join(f"({tex(density)})" for density in terms) + f" = {tex(answer)}$",
+        solution="The likelihood is $" + r" \times ".join(f"({tex(term)})" for term in terms) + f" = {tex(answer)}$",
     )
 
 
@@ -103,11 +103,11 @@ def three_logs(y: Any, mu: float, sigma: float) -> Number:
             r"Each log is $-\log\sigma - \tfrac12\log 2\pi - (y - \mu)^2 / (2\sigma^2)$. "
             rf"The first is {number(logs[0], 5)}.",
         ],
-        solution=rf"$\log L = {' + '.join(map(term, logs))} = {tex(answer)}$",
+        solution=f"The log-likelihood is ${' + '.join(map(term, logs))} = {tex(answer)}$",
     )
 
 
-@sheet.add("poisson_loglik", "Write log L", y=_COUNTS)
+@sheet.add("poisson_loglik", "Write the log-likelihood", y=_COUNTS)
 def poisson_loglik(y: Any) -> Formula:
     n, total, constant = len(y), int(y.sum()), _factorials(y)
     return Formula(
@@ -130,9 +130,8 @@ def poisson_loglik(y: Any) -> Formula:
             r"The log of one count’s probability is $y\log\lambda - \lambda - \log y!$.",
             "Add that up over the three counts. You can type a factorial as `log(4!)`.",
         ],
-        solution=rf"The counts add up to {total}, and their factorials multiply to {constant}. So"
-        "\n\n"
-        rf"$\log L = {total}\log\lambda - {n}\lambda - \log {constant}$",
+        solution=rf"The counts add up to {total}, and their factorials multiply to {constant}. So the "
+        rf"log-likelihood is ${total}\log\lambda - {n}\lambda - \log {constant}$",
     )
 
 
@@ -153,11 +152,11 @@ def poisson_score(y: Any) -> Formula:
             Mistake("second", f"-{total}/lambda^2", "That is the [[curvature]], which is the slope of the slope."),
         ],
         hints=[
-            rf"Start from $\log L = {total}\log\lambda - {n}\lambda + \text{{a constant}}$.",
+            rf"Start from the log-likelihood, ${total}\log\lambda - {n}\lambda + \text{{a constant}}$.",
             r"The slope of $\log\lambda$ is $1/\lambda$, and a constant has none.",
         ],
-        solution=rf"$\dfrac{{d\log L}}{{d\lambda}} = \dfrac{{{total}}}{{\lambda}} - {n}$, which is zero at the sample "
-        rf"mean, $\hat\lambda = {total}/{n} = {tex(fit.params['lambda'], 4)}$.",
+        solution=rf"The slope is $\dfrac{{{total}}}{{\lambda}} - {n}$, which is zero at the sample "
+        rf"mean, $\lambda = {total}/{n} = {tex(fit.params['lambda'], 4)}$.",
     )
 
 
@@ -175,7 +174,7 @@ def counts_peak(y: Any) -> Climb:
             "The log-likelihood is negative here, so higher means closer to zero. Keep going while it rises.",
             "At the top, the Poisson distribution has the same mean as the data.",
         ],
-        solution=rf"The top is at the sample mean: $\hat\lambda = {y.sum():g}/{len(y)} = {tex(fit.params['lambda'])}$.",
+        solution=rf"The top is at the sample mean: $\lambda = {y.sum():g}/{len(y)} = {tex(fit.params['lambda'])}$.",
     )
 
 

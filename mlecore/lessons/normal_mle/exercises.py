@@ -35,7 +35,7 @@ _WITH_SUM = {
 }
 
 
-@sheet.add("normal_loglik", "Write log L")
+@sheet.add("normal_loglik", "Write the log-likelihood")
 def normal_loglik() -> Formula:
     return Formula(
         question=r"You have `n` independent normal values. Let `Q` stand for the sum of their squared distances "
@@ -72,7 +72,7 @@ def normal_loglik() -> Formula:
             r"That is $-\log\sigma - \tfrac12\log 2\pi - (y - \mu)^2 / (2\sigma^2)$. Now add n of them.",
         ],
         solution="The first two terms are the same for every value, and the squares add up to Q:\n\n"
-        r"$\log L = -n\log\sigma - \tfrac{n}{2}\log 2\pi - \dfrac{Q}{2\sigma^2}$",
+        r"$-n\log\sigma - \tfrac{n}{2}\log 2\pi - \dfrac{Q}{2\sigma^2}$",
     )
 
 
@@ -80,8 +80,7 @@ def normal_loglik() -> Formula:
 def normal_score() -> Formula:
     return Formula(
         question=r"You have `n` independent normal values. Let `S` stand for their sum, $\sum_i y_i$. Holding σ fixed, "
-        r"write the slope of the log-likelihood in μ, $\partial \log L / \partial\mu$, as a formula in `n`, `S`, `mu` "
-        "and `sigma`.",
+        "write the slope of the log-likelihood in μ as a formula in `n`, `S`, `mu` and `sigma`.",
         probes=_WITH_SUM,
         answer=np.array([mlecore.fit("normal", y).model.score(np.array(values))[0] for y, *values in _CASES]),
         is_score=True,
@@ -98,11 +97,10 @@ def normal_score() -> Formula:
             Mistake("solved", "S/n", "That is where the slope is zero. Write the slope itself, at any μ."),
         ],
         hints=[
-            f"Only the last term of {NORMAL_LOGLIK} holds μ.",
+            f"Only the last term of the log-likelihood, {NORMAL_LOGLIK}, holds μ.",
             r"The slope of $(y_i - \mu)^2$ is $-2(y_i - \mu)$, and $\sum_i (y_i - \mu) = S - n\mu$.",
         ],
-        solution=r"$\dfrac{\partial \log L}{\partial\mu} = -\dfrac{\sum_i -2(y_i - \mu)}{2\sigma^2} = "
-        r"\dfrac{S - n\mu}{\sigma^2}$",
+        solution=r"The slope is $-\dfrac{\sum_i -2(y_i - \mu)}{2\sigma^2} = \dfrac{S - n\mu}{\sigma^2}$",
     )
 
 
@@ -111,7 +109,7 @@ def normal_solve() -> Formula:
     return Formula(
         question="You have `n` independent normal values, whose sum is `S`. "
         "Set the slope of the log-likelihood in μ to "
-        "zero, and solve. Write μ̂ as a formula, in whichever of `n`, `S` and `sigma` it needs.",
+        "zero, and solve. Write the estimate of μ as a formula, in whichever of `n`, `S` and `sigma` it needs.",
         probes={name: _WITH_SUM[name] for name in ("n", "S", "sigma")},
         answer=np.array([mlecore.fit("normal", y).params["mu"] for y in _SAMPLES]),
         written="S/n",
@@ -122,7 +120,7 @@ def normal_solve() -> Formula:
             Mistake("inverted", "n/S", "That is upside down. From S = nμ, divide both sides by n."),
         ],
         hints=[r"The slope is $(S - n\mu) / \sigma^2$.", "A fraction is zero only when its top is zero."],
-        solution=r"$S - n\mu = 0$ gives $\hat\mu = S/n$, the sample mean, whatever σ is. The [[curvature]] is "
+        solution=r"$S - n\mu = 0$ gives $\mu = S/n$, the sample mean, whatever σ is. The [[curvature]] is "
         r"$-n/\sigma^2$, which is negative, so this is a peak.",
     )
 
@@ -140,7 +138,7 @@ def sigma_hat(y: Any) -> Number:
                 y.std(ddof=1),
                 f"That is what dividing by n − 1 = {n - 1} gives. Maximum likelihood divides by n = {n}.",
             ),
-            Mistake("variance", sigma**2, "That is the variance, σ̂². Take its square root."),
+            Mistake("variance", sigma**2, "That is the variance, σ². Take its square root."),
             Mistake(
                 "sample_variance",
                 y.var(ddof=1),
@@ -151,15 +149,15 @@ def sigma_hat(y: Any) -> Number:
                 np.abs(y - mu).mean(),
                 "That is the average distance from the mean. Average their *squares*, then take the root.",
             ),
-            Mistake("mean", mu, "That is μ̂. Now measure the spread about it."),
+            Mistake("mean", mu, "That is the estimate of μ. Now measure the spread about it."),
         ],
         hints=[
-            f"First find μ̂, the sample mean. It is {number(mu, 6)}.",
-            "σ̂² is the average of the squared distances from μ̂.",
+            f"First find the sample mean. It is {number(mu, 6)}.",
+            "The estimate of σ² is the average of the squared distances from that mean.",
         ],
-        solution=f"The distances from μ̂ = {number(mu, 6)} are {shown(np.round(y - mu, 9))}. Their squares add up to "
+        solution=f"The distances from {number(mu, 6)} are {shown(np.round(y - mu, 9))}. Their squares add up to "
         f"{number(squares, 6)}, so\n\n"
-        rf"$\hat\sigma = \sqrt{{{tex(squares, 6)} / {n}}} = {tex(sigma)}$",
+        rf"The estimate of σ is $\sqrt{{{tex(squares, 6)} / {n}}} = {tex(sigma)}$",
     )
 
 
@@ -179,6 +177,6 @@ def bell_peak(y: Any) -> Climb:
             "Move sideways first. The best μ is the same whatever σ is.",
             f"Then move up and down. At the top, {within} of the {len(y)} values lie within σ of μ.",
         ],
-        solution=f"The top is at the sample mean, μ̂ = {number(mu)}, and the root of the average squared distance, "
-        f"σ̂ = {number(sigma)}.",
+        solution=f"The top is at the sample mean, μ = {number(mu)}, and the root of the average squared distance, "
+        f"σ = {number(sigma)}.",
     )

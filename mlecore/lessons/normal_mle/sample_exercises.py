@@ -39,7 +39,7 @@ def _candidates(mu: float, sigma: float, mu_b: float, sigma_b: float) -> str:
 
 
 _HINTS = [
-    f"Work with logs: {NORMAL_LOGLIK}.",
+    f"Work with logs. The log-likelihood is {NORMAL_LOGLIK}.",
     r"The squares are about μ, not about ȳ: $\sum_i (y_i - \mu)^2 = \sum_i (y_i - \bar y)^2 + n(\bar y - \mu)^2$.",
 ]
 _ABOUT_THE_MEAN = "That is what the squares about ȳ give as they stand. About μ they are larger, by n(ȳ − μ)²."
@@ -50,13 +50,13 @@ def _working(mu: float, sigma: float) -> str:
     n, squares = len(y), tex(np.sum((y - mu) ** 2), 7)
     return (
         rf"$\sum_i (y_i - {mu:g})^2 = {tex(n * y.var(), 7)} + {n}({tex(y.mean(), 7)} - {mu:g})^2 = {squares}$"
-        "\n\n"
-        rf"$\log L = -{n}\log {sigma:g} - {n / 2:g}\log 2\pi - \dfrac{{{squares}}}{{2 \times {sigma:g}^2}} = "
+        "\n\nThe log-likelihood is "
+        rf"$-{n}\log {sigma:g} - {n / 2:g}\log 2\pi - \dfrac{{{squares}}}{{2 \times {sigma:g}^2}} = "
         rf"{tex(normal(y, mu, sigma), 7)}$"
     )
 
 
-@sheet.add("hundred", "100 values: L", **_FIRST)
+@sheet.add("hundred", "100 values: the likelihood", **_FIRST)
 def hundred(mu: float, sigma: float) -> Number:
     y = _values()
     loglik = normal(y, mu, sigma)
@@ -74,7 +74,7 @@ def hundred(mu: float, sigma: float) -> Number:
             *(slip for slip in normal_slips(y, mu, sigma) if slip.value > 1e-300),
         ],
         hints=_HINTS,
-        solution=f"{_working(mu, sigma)}\n\n$L = e^{{{tex(loglik, 7)}}} = {tex(math.exp(loglik), 4)}$",
+        solution=f"{_working(mu, sigma)}\n\nThe likelihood is $e^{{{tex(loglik, 7)}}} = {tex(math.exp(loglik), 4)}$",
     )
 
 
@@ -123,16 +123,17 @@ def hundred_winner(mu: float, sigma: float, mu_b: float, sigma_b: float) -> Pred
             "density",
             [
                 Series("Data", "data", edges, heights, "bars"),
-                Series(f"A: log L = {fixed(a, 1)}", "guess", along, bells[0]),
-                Series(f"B: log L = {fixed(b, 1)}", "rival", along, bells[1]),
+                Series(f"A: log-likelihood {fixed(a, 1)}", "guess", along, bells[0]),
+                Series(f"B: log-likelihood {fixed(b, 1)}", "rival", along, bells[1]),
             ],
         ),
         hints=[
             "Sketch both bells over the data. The cost of a value grows with the square of its distance from μ.",
-            r"Per value, a candidate scores $-\log\sigma - \big(\hat\sigma^2 + (\bar y - \mu)^2\big) / (2\sigma^2)$, "
-            "plus a constant, where σ̂ is the data’s standard deviation.",
+            r"Per value, a candidate scores $-\log\sigma - \big(s^2 + (m - \mu)^2\big) / (2\sigma^2)$, "
+            "plus a constant, where m is the data’s mean and s their standard deviation.",
         ],
-        solution=f"A has log L = {fixed(a, 4)}, so L = {from_log(a, 4)}. B has log L = {fixed(b, 4)}, so "
-        f"L = {from_log(b, 4)}. The less negative log is the higher one: {'A' if a > b else 'B'} predicted these data "
+        solution=f"A’s log-likelihood is {fixed(a, 4)}, so its likelihood is {from_log(a, 4)}. "
+        f"B’s are {fixed(b, 4)} and {from_log(b, 4)}. "
+        f"The less negative log is the higher one: {'A' if a > b else 'B'} predicted these data "
         f"{from_log(abs(a - b))} times better.",
     )

@@ -67,7 +67,7 @@ def one_count(y: int, mean: float) -> Number:
             f"Here e is about 2.718, and {y}! is {' × '.join(map(str, range(y, 0, -1)))}. "
             "You can type the arithmetic as it stands, with ^ for a power.",
         ],
-        solution=rf"$L({mean:g}) = \dfrac{{{mean:g}^{y} e^{{-{mean:g}}}}}{{{y}!}} = "
+        solution=rf"The likelihood is $\dfrac{{{mean:g}^{y} e^{{-{mean:g}}}}}{{{y}!}} = "
         rf"\dfrac{{{tex(top)}}}{{{math.factorial(y)}}} = {tex(answer)}$",
     )
 
@@ -102,9 +102,8 @@ def _density(question: str, y: float, mu: float, sigma: float, *own: Mistake) ->
             f"The likelihood is the height of the bell curve at {y:g}.",
             f"That height is {NORMAL_DENSITY}, where exp(x) means $e^x$.",
         ],
-        solution=rf"The exponent is $-({y:g} - {mu:g})^2 / (2 \times {sigma:g}^2) = {tex(-exponent)}$, so"
-        "\n\n"
-        rf"$L = \dfrac{{e^{{{tex(-exponent)}}}}}{{{sigma:g}\sqrt{{2\pi}}}} = {tex(answer)}$",
+        solution=rf"The exponent is $-({y:g} - {mu:g})^2 / (2 \times {sigma:g}^2) = {tex(-exponent)}$, so "
+        rf"the likelihood is $\dfrac{{e^{{{tex(-exponent)}}}}}{{{sigma:g}\sqrt{{2\pi}}}} = {tex(answer)}$",
     )
 
 
@@ -165,7 +164,7 @@ def ratio(y: float, mu: float, sigma: float, mu_b: float, sigma_b: float) -> Num
             f"Find each candidate’s density at {y:g}, with its own μ and its own σ. Then divide A’s by B’s.",
             f"The density is {NORMAL_DENSITY}. A’s comes to {number(a, 5)}.",
         ],
-        solution=rf"$\dfrac{{L(A)}}{{L(B)}} = \dfrac{{{tex(a)}}}{{{tex(b)}}} = {tex(a / b)}$"
+        solution=rf"A’s likelihood over B’s is $\dfrac{{{tex(a)}}}{{{tex(b)}}} = {tex(a / b)}$."
         f"\n\nA ratio above 1 favours A, and one below 1 favours B. Here the value favours {'A' if a > b else 'B'}.",
     )
 
@@ -183,18 +182,18 @@ def one_peak(y: int, trials: int) -> Climb:
             f"Try the p at which you would expect {y} of {trials} to sprout.",
         ],
         solution="The likelihood is highest at the observed share: "
-        rf"$\hat p = {y}/{trials} = {tex(fit.params['p'], 4)}$.",
+        rf"$p = {y}/{trials} = {tex(fit.params['p'], 4)}$.",
     )
 
 
-@sheet.add("area", "The area under L", y=one_of(2, 0.25, 0.4, 0.5, 0.8, 1.25, 2.5, 4, 5))
+@sheet.add("area", "The area under the curve", y=one_of(2, 0.25, 0.4, 0.5, 0.8, 1.25, 2.5, 4, 5))
 def area(y: float) -> Prediction:
     hill = landscape.of_sample(mlecore.fit("exponential", [y]))
     total, rates = single.area(hill, windows(hill)[0]), np.linspace(1e-9, 8 / y, 161)
     sketch = "Not for this wait. Sketch the curve: how high is its peak, and how far does it stretch?"
     return Prediction(
         question=f"You wait {y:g} hours for a bus. Under an exponential model, the likelihood of the rate r is "
-        rf"$L(r) = r\,e^{{-{y:g}r}}$. What is the area under that curve, over all rates above 0?",
+        rf"$r\,e^{{-{y:g}r}}$. What is the area under that curve, over all rates above 0?",
         options={
             "Less than 1": sketch,
             "Exactly 1": "It is the area over *waiting times*, for one rate, that must be 1. "
