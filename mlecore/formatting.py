@@ -1,7 +1,6 @@
 """Numbers as people read them."""
 
 import math
-import re
 from collections.abc import Iterable
 
 MINUS = "−"
@@ -91,8 +90,3 @@ def quoted(text: object) -> str:
     """Someone's own words, for a message."""
     text = str(text)
     return f"“{text if len(text) <= 40 else text[:39] + '…'}”"
-
-
-def coefficient(name: str) -> str:
-    """'shade = yes' for the coefficient shade[T.yes]."""
-    return re.sub(r"(?<! )\[(?:T\.)?(.*?)\](?=:|$)", r" = \1", name)

@@ -8,7 +8,7 @@ import streamlit as st
 import mlecore
 from mlecore import export
 from mlecore.charts.regression import pair_view, regression_view
-from mlecore.formatting import coefficient, counted, fixed, from_log, number, p_value, ratio_text
+from mlecore.formatting import counted, fixed, from_log, number, p_value, ratio_text
 from mlecore.inference.fit import Fit
 from mlecore.lessons.glm import charts, counts
 from mlecore.reports.report import report
@@ -137,7 +137,7 @@ def predictors() -> None:
         rows = [(name, fixed(t.statistic, 2), p_value(t.pvalue)) for name, t in zip(names[1:], tests, strict=True)]
         table("Each model against the one before", ["Model", "2 × gain", "p"], rows)
         sides = [
-            (coefficient(name), fixed(a, 2), fixed(b, 2))
+            (full.model.label(name), fixed(a, 2), fixed(b, 2))
             for name, a, b in zip(full.params.index, *counts.score_equations(full), strict=True)
         ]
         table(f"The largest model’s {len(sides)} equations, at its maximum", ["Column x", "Σ x·y", "Σ x·λ̂"], sides)

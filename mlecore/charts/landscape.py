@@ -14,7 +14,6 @@ from mlecore.charts.rows import Inputs, RowTerm, merged
 from mlecore.domains import Floats, Values
 from mlecore.errors import DataError
 from mlecore.families import Parameter
-from mlecore.formatting import coefficient
 from mlecore.inference.fit import Fit
 from mlecore.models.model import Model
 from mlecore.models.predictors import Column, Constant, Fixed, Linear
@@ -237,7 +236,7 @@ def of_typed(fit: Fit, pair: Sequence[str]) -> Landscape:
         ]
 
     named = zip("ab", (model.parameters[index] for index in chosen), strict=False)
-    parameters = tuple(replace(p, name=key, symbol=coefficient(p.name), meaning="") for key, p in named)
+    parameters = tuple(replace(p, name=key, symbol=model.label(p.name), meaning="") for key, p in named)
     hill = _topped(_of_model(model, parameters, columns, inputs), fit, chosen)
     information = _inverse(np.nan_to_num(fit.root @ fit.root.T) + np.diag(fit.se.isna()))[np.ix_(chosen, chosen)]
     return replace(hill, cov=None if hill.cov is None else _inverse(information))
@@ -289,5 +288,5 @@ def of_regression(fit: Fit, pair: Sequence[str] | None = None) -> Landscape:
         rest = linear.X @ (beta - moves @ fit.theta[chosen]) + (0 if linear.offset is None else linear.offset)
         u, v = (linear.X @ moves).T
         lines[index] = u, v, rest
-    landscape = _of_lines(model, lines, [(coefficient(name), "") for name in pair] if pair else LINE)
+    landscape = _of_lines(model, lines, [(model.label(name), "") for name in pair] if pair else LINE)
     return _topped(landscape, fit, [*chosen, *np.delete(every, coefficients)])

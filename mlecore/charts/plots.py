@@ -16,7 +16,7 @@ from mlecore.charts.panel import Axis
 from mlecore.charts.picture import Picture, Series
 from mlecore.charts.windows import USUAL_DROP, windows
 from mlecore.errors import DataError, NoMaximumError
-from mlecore.formatting import coefficient, listed, number
+from mlecore.formatting import listed, number
 from mlecore.inference.fit import Fit
 from mlecore.reports.effects import effect
 from mlecore.reports.scales import formulas, predictors
@@ -131,8 +131,8 @@ def _profile(fit: Fit, name: str) -> Picture:
         Series("", "maximum", values, heights, style={"interpolate": "monotone"}),
         Series("95% cut", "data", y=-1.920729, shape="horizontal"),
     ]
-    across = Axis(coefficient(name), low, high, log=endless)
-    return Picture(f"Profile of {coefficient(name)}", across, Axis(_DROP, -4.6, 0.3), series, 220)
+    across = Axis(label := fit.model.label(name), low, high, log=endless)
+    return Picture(f"Profile of {label}", across, Axis(_DROP, -4.6, 0.3), series, 220)
 
 
 _KINDS: dict[str, Callable[[Fit], list[Picture]]] = {

@@ -74,6 +74,10 @@ class Likelihood(ABC):
     def names(self) -> list[str]:
         return [parameter.name for parameter in self.parameters]
 
+    def label(self, name: str) -> str:
+        """A parameter's name as a reader sees it."""
+        return name
+
     def on_edge(self, theta: Floats) -> NDArray[np.bool_]:
         """Which parameters are at an end of their domain."""
         return np.array([not p.domain.lower < x < p.domain.upper for p, x in zip(self.parameters, theta, strict=True)])

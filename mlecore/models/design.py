@@ -72,6 +72,15 @@ class Design:
         }
         return cls(formula, levels, tuple(columns), polynomials)
 
+    def label(self, column: DesignColumn) -> str:
+        """'shade = yes' for the column shade[T.yes]."""
+        if all(level is None for _, level in column.parts):
+            return column.name
+        return ":".join(
+            factor.label if level is None else f"{factor.label} = {level_name(self.levels[factor][level])}"
+            for factor, level in column.parts
+        )
+
     def matrix(self, n: int, values: Callable[[Factor], Column]) -> np.ndarray:
         """The n × k design, filled one factor at a time so that nothing else of its size is ever held."""
         X = np.empty((n, len(self.columns)), order="F")

@@ -86,6 +86,13 @@ class Model(Likelihood):
         """Where each predictor's parameters lie in theta."""
         return places([len(predictor.parameters) for predictor in self.predictors])
 
+    def label(self, name: str) -> str:
+        return self._labels.get(name, name)
+
+    @cached_property
+    def _labels(self) -> dict[str, str]:
+        return {name: label for p in self.predictors if isinstance(p, Linear) for name, label in p.labels.items()}
+
     @property
     def fixed(self) -> dict[str, float]:
         """The parameters whose values were given."""

@@ -113,6 +113,11 @@ class Linear:
     def names(self) -> list[str]:
         return [self.name_of(column) for column in self.design.columns]
 
+    @property
+    def labels(self) -> dict[str, str]:
+        columns = self.design.columns
+        return {self.name_of(column): self.pattern.replace("{}", self.design.label(column)) for column in columns}
+
     def name_of(self, column: DesignColumn) -> str:
         return self.pattern.replace("{}", column.name)
 

@@ -20,10 +20,12 @@ _REFITS_PER_INTERVAL = 6
 class Report:
     """`table` has a row for each parameter: estimate, se, lower and upper; for a regression p; and maybe ratios.
 
-    `method` is the kind of the 95% intervals, and `ratio` is what exp(coefficient) is called, if it means anything.
+    `labels` head the rows for a reader. `method` is the kind of the 95% intervals, and `ratio` is what
+    exp(coefficient) is called, if it means anything.
     """
 
     table: pd.DataFrame
+    labels: list[str]
     method: str
     ratio: str | None = None
 
@@ -33,10 +35,10 @@ def report(fit: Fit) -> Report:
     model, linear = fit.built_in, fit.built_in.regression
     is_slow = not fit.solver.prefers_exact and affordable_refits(model) < _REFITS_PER_INTERVAL * len(fit.theta)
     method = "wald" if is_slow and (model.varies or not model.is_usual) else fit.default_method
-    label = "robust" if fit.is_robust else method
+    kind, labels = "robust" if fit.is_robust else method, list(map(model.label, model.names))
     if not linear:
         within = pd.concat([_wald_within(fit, p) for p in model.parameters]) if method == "wald" else fit.confint()
-        return Report(pd.concat([fit.params, fit.se, within], axis=1), label)
+        return Report(pd.concat([fit.params, fit.se, within], axis=1), labels, kind)
     coefficients = [name for each in formulas(model) for name in each.names]
     ends = [fit.confint(method=method, names=coefficients)]
     others = [parameter for parameter in model.parameters if parameter.name not in coefficients]
@@ -45,17 +47,17 @@ def report(fit: Fit) -> Report:
     if model.least_squares and not fit.is_robust:
         classical = least_squares(fit).table
         table.loc[coefficients, "se"] = classical["se"]
-        return Report(table.assign(p=classical["p"]), method)
+        return Report(table.assign(p=classical["p"]), labels, method)
     table["p"] = 2 * ndtr(-np.abs(fit.params / fit.se)[coefficients])
     if not (ratio := _ratio_name(fit)):
-        return Report(table, label)
+        return Report(table, labels, kind)
     shared = set(shared_columns(fit))
     columns = [c for c in linear.design.columns if c.parts or not linear.formula.intercept]
     slopes = [linear.name_of(c) for c in columns if shared.isdisjoint(linear.columns_of(*(f for f, _ in c.parts)))]
     with np.errstate(over="ignore"):
         for column, source in (("ratio", "estimate"), ("ratio_lower", "lower"), ("ratio_upper", "upper")):
             table[column] = np.exp(table.loc[slopes, source])
-    return Report(table, label, ratio)
+    return Report(table, labels, kind, ratio)
 
 
 def _ratio_name(fit: Fit) -> str | None:

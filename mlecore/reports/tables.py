@@ -4,7 +4,7 @@ import html
 import math
 from collections.abc import Iterable, Sequence
 
-from mlecore.formatting import alike, coefficient, estimate, number, p_value
+from mlecore.formatting import alike, estimate, number, p_value
 from mlecore.reports.report import Report
 
 METHODS = {
@@ -18,7 +18,7 @@ METHODS = {
 def estimate_rows(report: Report, names: Sequence[str] = ()) -> tuple[list[str], list[list[str]]]:
     """A header and rows. `names` stand in for the parameters' own."""
     rows = []
-    for name, (_, row) in zip(names or map(coefficient, report.table.index), report.table.iterrows(), strict=True):
+    for name, (_, row) in zip(names or report.labels, report.table.iterrows(), strict=True):
         cells = [name, estimate(row["estimate"], row["se"]), number(row["se"]), span(row["lower"], row["upper"])]
         if "p" in row:
             cells.append("" if math.isnan(row["p"]) else p_value(row["p"]))

@@ -75,6 +75,19 @@ def test_a_coefficient_that_cannot_be_read_alone_is_not(terms):
     assert "goes with" not in text and "no one coefficient is the effect of nitrate" in text
 
 
+@pytest.mark.parametrize(
+    ("terms", "expected"),
+    [
+        ("`conc[mg/L]` + shade", ["Intercept", "conc[mg/L]", "shade = yes"]),
+        ("0 + shade", ["shade = no", "shade = yes"]),
+        ("`conc[mg/L]`:shade", ["Intercept", "conc[mg/L]:shade = no", "conc[mg/L]:shade = yes"]),
+    ],
+)
+def test_a_level_is_spelt_out_and_a_unit_in_brackets_is_not_taken_for_one(terms, expected):
+    table = PLOTS.rename(columns={"nitrate": "conc[mg/L]"})
+    assert report(regress(f"count ~ {terms}", table, "poisson")).labels == expected
+
+
 def test_left_out_rows_are_counted_by_cause():
     gappy = PLOTS.assign(nitrate=PLOTS["nitrate"].mask(PLOTS.index < 3), moisture=np.nan)
     assert "uses 37 rows and leaves out 3: nitrate is missing in 3." in said("count ~ log(nitrate)", gappy, "poisson")

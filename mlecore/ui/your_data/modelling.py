@@ -8,7 +8,7 @@ import streamlit as st
 import mlecore
 from mlecore.charts import checks
 from mlecore.charts.typed import typed_pair_view
-from mlecore.formatting import coefficient, listed
+from mlecore.formatting import listed
 from mlecore.inference.fit import Fit
 from mlecore.lessons.your_data import gallery, hints
 from mlecore.lessons.your_data.rows import Rows, with_successes
@@ -106,9 +106,9 @@ def picture(loaded: OwnTable, fit: Fit, response: str) -> None:
             "model_view", "Show", views | {"surface": "Likelihood"}, scope=str(len(views)), hide_label=True
         )
         if showing == "surface":
-            pair = [first := choosing.column("across", "Across", names, coefficient)]
+            pair = [first := choosing.column("across", "Across", names, model.label)]
             pair += (
-                [choosing.column("up", "Up", [name for name in names if name != first], coefficient)]
+                [choosing.column("up", "Up", [name for name in names if name != first], model.label)]
                 if names[1:]
                 else []
             )
@@ -117,7 +117,7 @@ def picture(loaded: OwnTable, fit: Fit, response: str) -> None:
             along = [choosing.column("along", "Along", along)] if along[1:] else along
     if showing == "surface":
         findings.likelihood(loaded.remembered("surface", pair, lambda: typed_pair_view(fit, pair)))
-        if rest := [coefficient(name) for name in names if name not in pair]:
+        if rest := [model.label(name) for name in names if name not in pair]:
             held = f"Held at the best fit, and not refitted: {listed(rest)}."
             st.caption(plain(f"{held} So this hill can be narrower than the intervals below."))
     elif showing == "curve" and along:

@@ -11,7 +11,7 @@ import mlecore
 from mlecore.charts.regression import pair_view
 from mlecore.errors import DataError
 from mlecore.families import REGRESSIONS, get_regression
-from mlecore.formatting import coefficient, counted, fixed, number, p_value
+from mlecore.formatting import counted, fixed, number, p_value
 from mlecore.inference.adequacy import extra_zeros
 from mlecore.inference.comparison import Comparison, compare
 from mlecore.inference.diagnostics import overdispersion
@@ -204,10 +204,9 @@ def picture(loaded: OwnTable, fit: Fit) -> None:
         along = choosing.column("along", "Along", predictors) if showing == "curve" and predictors[1:] else None
         pair = coefficients[:2]
         if showing == "surface" and len(coefficients) > 2:
-            pair = [first := choosing.column("across", "Across", coefficients[1:] + coefficients[:1], coefficient)]
-            pair.append(
-                choosing.column("up", "Up", [name for name in coefficients[::-1] if name != first], coefficient)
-            )
+            label = fit.model.label
+            pair = [first := choosing.column("across", "Across", coefficients[1:] + coefficients[:1], label)]
+            pair.append(choosing.column("up", "Up", [name for name in coefficients[::-1] if name != first], label))
     if showing == "curve":
         findings.curve(loaded, fit, along or predictors[0])
     elif showing == "residuals":
