@@ -102,7 +102,7 @@ def test_lung_cancer_survival_by_sex_and_a_table_of_fits(tab):
 def test_one_column_s_fit_between_groups(tab):
     lung = Researcher(tab, "lung", "One column").pick("Was every value seen exactly?", "No: a column says which")
     lung.pick("Family", "Weibull").unfold("Compare groups").pick("Fit each group of", "sex")
-    assert lung.after("for them all: p")[:1] == near(0.001147)
+    assert lung.after("for them all: p")[0] == round(0.001147, 5)  # A p-value is shown to three figures.
 
 
 def test_contaminants_with_non_detects(tab):
