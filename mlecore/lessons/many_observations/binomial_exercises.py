@@ -61,8 +61,8 @@ def trays(y: Any, p: float) -> Number:
             r"One tray’s probability is $\binom{N}{y} p^y (1 - p)^{N - y}$. Multiply all ten.",
             f"The powers collect into {hits} of p and {misses} of 1 − p. The coefficients are {shown(ways)}.",
         ],
-        solution=f"The coefficients multiply to {math.prod(ways):,}. With {hits} successes and {misses} failures,\n\n"
-        rf"The likelihood is ${tex(math.prod(ways))} \times {p:g}^{{{hits}}} \times {1 - p:g}^{{{misses}}} = "
+        solution=f"The coefficients multiply to {math.prod(ways):,}. With {hits} successes and {misses} failures, "
+        rf"the likelihood is ${tex(math.prod(ways))} \times {p:g}^{{{hits}}} \times {1 - p:g}^{{{misses}}} = "
         f"{tex(answer)}$",
     )
 

@@ -156,8 +156,8 @@ def sigma_hat(y: Any) -> Number:
             "The estimate of σ² is the average of the squared distances from that mean.",
         ],
         solution=f"The distances from {number(mu, 6)} are {shown(np.round(y - mu, 9))}. Their squares add up to "
-        f"{number(squares, 6)}, so\n\n"
-        rf"The estimate of σ is $\sqrt{{{tex(squares, 6)} / {n}}} = {tex(sigma)}$",
+        f"{number(squares, 6)}, so "
+        rf"the estimate of σ is $\sqrt{{{tex(squares, 6)} / {n}}} = {tex(sigma)}$",
     )
 
 
